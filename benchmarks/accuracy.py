@@ -12,12 +12,13 @@ from hea_bench.properties.hardness import predict_hardness_batch
 import heacore
 from benchmarks.common import OUTSIDE, Row, main, outside, peer_features, peer_forest
 from heacore import reference
+from heacore.baselines import baselines
 from heacore.chemistry.alloys import Alloys
 from heacore.datasets import Dataset
 from heacore.design.explore import SAME
 from heacore.model.domain import Domain
-from heacore.model.fitting import constant_guess, plain_forest
 from heacore.phase.history import seeded_library
+from heacore.scoring import FOREST
 from heacore.stats import class_scores, grouped_folds
 from scripts.build_models import train_class_model
 
@@ -59,16 +60,10 @@ def phase4() -> Iterator[Row]:
 
 def _against_forest(name: str, observed: np.ndarray, ours: np.ndarray, forest: np.ndarray) -> Row:
     mine, plain = class_scores(observed, ours), class_scores(observed, forest)
-    row = {
-        "data": name,
-        "alloys": len(observed),
-        "majority accuracy": np.mean(observed == constant_guess(observed, 1)),
-    }
-    row |= {
-        f"{who} {metric}": scores[metric]
-        for metric in mine
-        for who, scores in (("forest", plain), ("our", mine))
-    }
+    row: Row = {"data": name, "alloys": len(observed)}
+    row["majority accuracy"] = pd.Series(observed).value_counts(normalize=True).max()
+    for metric in mine:
+        row |= {f"forest {metric}": plain[metric], f"our {metric}": mine[metric]}
     return row | {"error ratio": (1 - mine["accuracy"]) / (1 - plain["accuracy"])}
 
 
@@ -81,7 +76,7 @@ def bulk_phases() -> Iterator[Row]:
     for train, test in (fold for seed in range(3) for fold in grouped_folds(own, 5, seed, labels)):
         model = train_class_model(everything[~np.isin(systems[len(curated) :], own[test])], "phase").model
         assert model
-        forest = plain_forest(curated.alloys[train], labels[train], curated.alloys[test], seed=0)
+        forest = baselines(curated.alloys[train], labels[train], curated.alloys[test], seed=0)[FOREST]
         parts.append(model.predict(curated.alloys[test]).assign(observed=labels[test], forest=forest))
     ours = pd.concat(parts, ignore_index=True)
     labels, forest = ours.observed.to_numpy(str), ours.forest.to_numpy(str)
@@ -103,7 +98,7 @@ def _five_folds(name: str, data: Dataset, seeds: int, **options: object) -> Row:
     for seed in range(seeds):
         for train, test in grouped_folds(data.alloys.groups(), 5, seed, labels):
             model = heacore.train(data[train], "phase", seed=seed, **options).model
-            forest = plain_forest(data.alloys[train], labels[train], data.alloys[test], seed=seed)
+            forest = baselines(data.alloys[train], labels[train], data.alloys[test], seed=seed)[FOREST]
             outcomes.append([labels[test], model.predict(data.alloys[test]).phase.to_numpy(str), forest])
     return _against_forest(name, *np.hstack(outcomes)) | {"alloys": len(data)}
 

@@ -12,7 +12,7 @@ import heacore
 from benchmarks.common import show
 from benchmarks.reproduction import interval, options, save
 from benchmarks.shifts import domains
-from heacore.adaptation.domains import virtual_samples
+from heacore.adaptation.domains import Measured, virtual_samples
 from heacore.adaptation.pipeline import Adapter
 from heacore.adaptation.settings import PRESETS, Settings
 from heacore.explanation import explain_shift
@@ -24,16 +24,13 @@ def discriminator_ablation(settings: Settings) -> pd.DataFrame:
     """Return the target RMSE with the discriminator's choice and with the fittest expression."""
     rows = []
     for name, source, target in domains():
-        values, virtual = (
-            source.table.hardness.to_numpy(),
-            virtual_samples(target.alloys, np.random.default_rng(0)),
-        )
-        row: dict[str, object] = {"target": name}
-        adapter = Adapter.find(source.alloys, values, virtual, settings, 0)
+        known = Measured(source.alloys, source.table.hardness.to_numpy())
+        adapter = Adapter.find(known, virtual_samples(target.alloys, np.random.default_rng(0)), settings, 0)
         fittest = replace(adapter, gpfs={gpf: options[0] for gpf, options in adapter.candidates.items()})
+        row: dict[str, object] = {"target": name}
         for column, chosen in {"with discriminator": adapter, "without": fittest}.items():
-            predicted = chosen.fit(source.alloys, values, "RFR")(target.alloys)
-            row[column] = rmse(target.table.hardness.to_numpy(), predicted)
+            forest, _ = chosen.tuned("RFR", "GPFOnly", known)
+            row[column] = rmse(target.table.hardness.to_numpy(), forest(target.alloys))
         rows.append(row)
     return pd.DataFrame(rows)
 

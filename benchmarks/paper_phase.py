@@ -15,11 +15,12 @@ from heacore.figures import basic, data
 from heacore.figures.sections import live_chart
 from heacore.optimize.brdpc import density_peaks
 from heacore.optimize.search import AdaptiveWalrus
+from heacore.parallel import parallel
 from heacore.phase.history import seeded_library
 from heacore.phase.search import METHODS, Method
 from heacore.phase.settings import PRESETS
-from heacore.phase.train import ALL_ALLOYS, train_mtl_amwo
-from heacore.progress import parallel
+from heacore.phase.tables import ALL_ALLOYS
+from heacore.phase.train import train_mtl_amwo
 from heacore.scoring import FOREST
 from heacore.stats import grouped_folds
 from heacore.targets import Target, without_rare_classes
@@ -69,7 +70,7 @@ def ablations(scores: pd.DataFrame) -> pd.DataFrame:
 
 def main() -> None:
     arguments = options(__doc__, repeats=20)
-    tasks = product(reference.STAND_INS, [arguments.preset], range(arguments.repeats), range(5))
+    tasks = list(product(reference.STAND_INS, [arguments.preset], range(arguments.repeats), range(5)))
     scores, curves = (pd.concat(part) for part in zip(*parallel(one_fold, tasks, threads=False), strict=True))
     by_repeat = (
         scores[scores.model.isin([*METHODS, FOREST])]

@@ -12,7 +12,7 @@ _MODULES = {
     "Model": "model",
     "Result": "model",
     "adapt": "adaptation",
-    "cluster": "progress",
+    "cluster": "parallel",
     "describe": "chemistry.descriptors",
     "explain": "explanation",
     "fractions": "chemistry.alloys",

@@ -4,29 +4,40 @@ Its settings are fixed, so nothing is tuned on a user's rows. Cross-validation s
 same held-out predictions calibrate the final model.
 """
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from heacore import reference
+from heacore.baselines import baselines
 from heacore.chemistry.alloys import Alloys
 from heacore.chemistry.features import feature_matrix
 from heacore.datasets import Dataset
 from heacore.errors import InputError
 from heacore.model import Model, Result
 from heacore.model.domain import Domain
-from heacore.model.fitting import TREES, constant_guess, fit_blend, plain_forest
+from heacore.model.fitting import TREES, fit_blend
 from heacore.model.outputs import HeldOut, NumericOutput, Output
 from heacore.model.predictors import Predictor, total_response
-from heacore.progress import Progress, parallel, silent
-from heacore.scoring import CONSTANT, FOREST, NEW_COMPOSITIONS, NEW_SYSTEMS, Trial, model_card, summarize
+from heacore.parallel import parallel
+from heacore.progress import Progress, silent, stage
+from heacore.scoring import (
+    CONSTANT,
+    FOREST,
+    LEAST_SYSTEMS,
+    NEW_COMPOSITIONS,
+    NEW_SYSTEMS,
+    Trial,
+    model_card,
+    summarize,
+)
 from heacore.stats import grouped_folds
 from heacore.targets import Target
 
 FOLDS = 5
 SCORING_TREES = 60
-LEAST_SYSTEMS = 10  # With fewer, a score on unseen systems is mostly luck.
 
 
 @dataclass(frozen=True)
@@ -62,15 +73,14 @@ def train_auto(
     """
     everything = _pooled(target) if pool else target
     trust = np.ones(len(everything.data)) if weights is None else weights
-    rows = Pool(
-        everything.data.alloys, everything.observed, trust, len(target.data), everything.output(merge)
-    )
-    trials = _cross_validate(rows, seed, progress)
+    output = everything.output(merge)
+    rows = Pool(everything.data.alloys, everything.observed, trust, len(target.data), output)
+    trials = _cross_validate(rows, seed, stage(progress, 0, 0.9))
     progress(0.9, "Fitting on all rows")
     ((names, predictors),) = parallel(rows.fit, [(np.arange(len(trust)), seed, TREES)])
-    output = rows.output.calibrated([trial.held_out for trial in trials])
-    tables, findings = summarize(trials, rows.output, target)
-    settings = {"dataset": target.data.name, "target": target.name, "rows": len(target.data), "seed": seed}
+    tables, findings = summarize(trials, output, target)
+    output = output.calibrated([trial.held_out for trial in trials])
+    settings = target.record(seed)
     settings |= {"pooled_rows": len(trust) - rows.own, "trees": TREES, "folds": FOLDS, "features": len(names)}
     card = model_card("auto", everything.data, tables["scores"])
     model = Model(target.name, names, predictors, output, everything.training, target.unit, card)
@@ -81,17 +91,14 @@ def _pooled(target: Target) -> Target:
     column = "hardness" if target.unit == "HV" else target.name.lower()
     if target.unit != "HV" and (target.numeric or column not in ("phase", "structure")):
         raise InputError("The reference data can be pooled only with phase, structure or hardness in HV.")
-    others = reference.reference_dataset(
-        "Hardness, as-cast" if column == "hardness" else "Phases, all bulk alloys"
-    )
+    name = "Hardness, as-cast" if column == "hardness" else "Phases, all bulk alloys"
+    others = reference.reference_dataset(name)
     others = others[~others.alloys.isin(target.data.alloys)].measured(column)
     if not target.numeric and (foreign := set(target.observed) - set(others.table[column])):
-        raise InputError(
-            f"The reference data have no class {', '.join(sorted(foreign))}. Train without pooling."
-        )
-    table = others.table[["formula", column, "processing", "source", "doi"]].rename(
-        columns={column: target.name}
-    )
+        missing = ", ".join(sorted(foreign))
+        raise InputError(f"The reference data have no class {missing}. Train without pooling.")
+    table = others.table[["formula", column, "processing", "source", "doi"]]
+    table = table.rename(columns={column: target.name})
     return replace(target, data=target.data.joined(Dataset("", table, others.alloys, others.rows)))
 
 
@@ -100,33 +107,28 @@ def _cross_validate(rows: Pool, seed: int, progress: Progress) -> list[Trial]:
     if len(set(schemes[NEW_SYSTEMS][: rows.own])) < LEAST_SYSTEMS:
         del schemes[NEW_SYSTEMS]
     labels = None if isinstance(rows.output, NumericOutput) else rows.observed[: rows.own]
-    plan = [
-        (scheme, np.flatnonzero(~np.isin(groups, groups[test])), test)
+    tasks = {
+        (scheme, fold): (rows, np.flatnonzero(~np.isin(groups, groups[test])), test, seed)
         for scheme, groups in schemes.items()
-        for _, test in grouped_folds(groups[: rows.own], FOLDS, seed, labels)
-    ]
-    outcomes = []
+        for fold, (_, test) in enumerate(grouped_folds(groups[: rows.own], FOLDS, seed, labels))
+    }
     progress(0, "Scoring on held-out alloys")
-    for outcome in parallel(_hold_out, [(rows, train, test, seed) for _, train, test in plan]):
-        outcomes.append(outcome)
-        progress(0.9 * len(outcomes) / len(plan), "Scoring on held-out alloys")
+    outcomes = parallel(_hold_out, list(tasks.values()), progress, "Scoring on held-out alloys")
+    raws, frames = defaultdict(list), defaultdict(list)
+    for (scheme, fold), (raw, frame) in zip(tasks, outcomes, strict=True):
+        raws[scheme].append(raw)
+        frames[scheme].append(frame.assign(fold=fold))
     trials = []
     for scheme in schemes:
-        raws, frames = zip(
-            *(o for o, (name, _, _) in zip(outcomes, plan, strict=True) if name == scheme), strict=True
-        )
-        table = pd.concat(frames, keys=range(len(frames)), names=["fold", None]).reset_index("fold")
-        held_out = HeldOut(np.vstack(raws), rows.observed[table.index], table.pop("distance").to_numpy())
-        trials.append(Trial(scheme, held_out, table))
+        table = pd.concat(frames[scheme])
+        distance = table.pop("distance").to_numpy()
+        held_out = HeldOut(np.vstack(raws[scheme]), rows.observed[table.index], distance)
+        trials.append(Trial(scheme, held_out, table[["fold", FOREST, CONSTANT]]))
     return trials
 
 
 def _hold_out(rows: Pool, train: np.ndarray, test: np.ndarray, seed: int) -> tuple[np.ndarray, pd.DataFrame]:
     names, predictors = rows.fit(train, seed, SCORING_TREES)
     known, new, truth = rows.alloys[train], rows.alloys[test], rows.output.truth(rows.observed[train])
-    columns = {
-        "distance": Domain(known).distance(new),
-        FOREST: plain_forest(known, truth, new, seed=seed, trees=100),
-        CONSTANT: constant_guess(truth, len(test)),
-    }
+    columns = baselines(known, truth, new, seed=seed, trees=100) | {"distance": Domain(known).distance(new)}
     return total_response(predictors, feature_matrix(new, names)), pd.DataFrame(columns, index=test)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
@@ -74,9 +75,6 @@ class Dataset:
         values = self.table[column].infer_objects()
         return pd.api.types.is_numeric_dtype(values) and not pd.api.types.is_bool_dtype(values)
 
-    def column(self, name: str) -> str:
-        return find_column(name, list(self.table))
-
     def measured(self, target: str) -> Dataset:
         """Return the rows that have a value for the target."""
         values = self.table[target]
@@ -98,16 +96,13 @@ class Dataset:
 
     def joined(self, other: Dataset) -> Dataset:
         table = pd.concat([self.table, other.table], ignore_index=True)
-        return Dataset(
-            self.name, table, Alloys.concat(self.alloys, other.alloys), np.r_[self.rows, other.rows]
-        )
+        alloys = Alloys.concat(self.alloys, other.alloys)
+        return Dataset(self.name, table, alloys, np.r_[self.rows, other.rows])
 
 
-def find_column(name: str, columns: list[str]) -> str:
+def find_column(name: str, columns: Collection[str]) -> str:
     """Return the column that the user means, whatever its letter case."""
-    matches = [c for c in columns if c == name] or [
-        c for c in columns if c.casefold() == name.strip().casefold()
-    ]
+    matches = [name] if name in columns else [c for c in columns if c.casefold() == name.strip().casefold()]
     if not matches:
-        raise InputError(f"There is no column '{name}'. Choose one of: {', '.join(columns[:40])}.")
+        raise InputError(f"There is no column '{name}'. Choose one of: {', '.join(list(columns)[:40])}.")
     return matches[0]

@@ -5,7 +5,7 @@ add up to exactly the prediction that users see.
 """
 
 import threading
-from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,12 +14,14 @@ from heacore.builtin import ModelLike, resolve_models
 from heacore.chemistry.alloys import Alloys, Formulas, as_list
 from heacore.errors import InputError
 from heacore.model import Model, Result
-from heacore.progress import Progress, parallel, silent, stage
+from heacore.parallel import parallel
+from heacore.progress import Progress, silent, stage
 from heacore.targets import check_seed
 
 BACKGROUND = 12  # Training alloys that stand for "a typical alloy".
 COALITIONS = 2000
 SAMPLE, MAX_SAMPLE = 60, 1000
+CAUTION = "SHAP shows what the model leans on, not what causes a property; related features share the credit."
 _BLOCK = 4
 _GLOBAL_RANDOM_STATE = threading.Lock()  # shap draws from NumPy's global generator.
 
@@ -49,15 +51,10 @@ def shap_table(model: Model, alloys: Alloys, seed: int = 0, progress: Progress =
     """Return one row per alloy, feature and output: `value`, `shap`, `base` and `prediction`."""
     features, background = model.featurize(alloys), _background(model)
     tasks = [(model, background, features[i : i + _BLOCK], seed) for i in range(0, len(features), _BLOCK)]
-    blocks = []
-    for block in parallel(_shap_block, tasks, threads=False) if len(tasks) > 1 else [_shap_block(*tasks[0])]:
-        blocks.append(block)
-        progress(len(blocks) / len(tasks), f"Explained {sum(map(len, blocks))} of {len(features)} alloys")
-    values, base, predicted = (
-        np.concatenate(blocks),
-        model.respond(background).mean(axis=0),
-        model.respond(features),
-    )
+    # A single block is done sooner than a process can start.
+    blocks = parallel(_shap_block, tasks, progress, "Explaining alloys in batches", threads=len(tasks) == 1)
+    values = np.concatenate(list(blocks))
+    base, predicted = model.respond(background).mean(axis=0), model.respond(features)
     if not np.allclose(base + values.sum(axis=1), predicted, rtol=1e-6, atol=1e-6):
         raise RuntimeError("The SHAP values do not add up to the prediction.")
     alloy, feature, output = np.indices(values.shape).reshape(3, -1)
@@ -65,23 +62,21 @@ def shap_table(model: Model, alloys: Alloys, seed: int = 0, progress: Progress =
         "alloy": alloy,
         "formula": np.array(alloys.formulas(4))[alloy],
         "feature": np.array(model.features)[feature],
-    }
-    columns |= {
         "output": np.array(model.outputs)[output],
         "value": features[alloy, feature],
         "shap": values.ravel(),
+        "base": base[output],
+        "prediction": predicted[alloy, output],
     }
-    return pd.DataFrame(columns | {"base": base[output], "prediction": predicted[alloy, output]})
+    return pd.DataFrame(columns)
 
 
-def element_effects(model: Model, alloy: Alloys, extra: Sequence[str] = ()) -> pd.DataFrame:
+def element_effects(model: Model, alloy: Alloys) -> pd.DataFrame:
     """Return the change in each output for 1 at% more of each element, the others giving way in ratio."""
-    elements = tuple(dict.fromkeys([*alloy.amounts()[0], *extra]))
-    base = alloy.over(elements)[0]
+    elements, base = tuple(alloy.present), alloy.over(alloy.present)[0]
     step = np.minimum(0.01 / np.maximum(1 - base, 1e-12), 1)[:, None]
-    response = model.respond(
-        model.featurize(Alloys(elements, np.vstack([base, base + step * (np.eye(len(base)) - base)])))
-    )
+    enriched = base + step * (np.eye(len(base)) - base)
+    response = model.respond(model.featurize(Alloys(elements, np.vstack([base, enriched]))))
     changes = pd.DataFrame(response[1:] - response[0], columns=list(model.outputs)).assign(element=elements)
     return changes.melt("element", var_name="output", value_name="change")
 
@@ -126,23 +121,13 @@ def explain_shift(
         for domain, alloys in {"source": model.training.alloys, "target": target}.items():
             part = stage(progress, len(frames) / 4, (len(frames) + 1) / 4)
             values = shap_table(model, _sample(alloys, sample, seed), seed, part)
-            importance = (
-                values.shap.abs().groupby(values.feature, sort=False).mean().reset_index(name="importance")
-            )
-            frames.append(importance.assign(model=name, domain=domain))
+            importance = values.shap.abs().groupby(values.feature, sort=False).mean()
+            frames.append(importance.reset_index(name="importance").assign(model=name, domain=domain))
     return _result(model, {"shift": pd.concat(frames, ignore_index=True)}, sample, seed)
 
 
 def _result(model: Model, tables: dict[str, pd.DataFrame], alloys: int, seed: int) -> Result:
-    settings = {
-        "target": model.target,
-        "unit": model.unit,
-        "classes": list(model.classes),
-        "alloys": alloys,
-        "seed": seed,
-    }
-    settings |= {"model": model.card.get("method"), "background": BACKGROUND, "coalitions": COALITIONS}
-    finding = (
-        "SHAP shows what the model leans on, not what causes a property; related features share the credit."
-    )
-    return Result("explain", tables, settings, [finding])
+    settings: dict[str, Any] = {"target": model.target, "unit": model.unit, "classes": list(model.classes)}
+    settings |= {"alloys": alloys, "seed": seed, "model": model.card["method"]}
+    settings |= {"background": BACKGROUND, "coalitions": COALITIONS}
+    return Result("explain", tables, settings, [CAUTION])

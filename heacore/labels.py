@@ -3,13 +3,13 @@
 import re
 
 from heacore.chemistry.elements import PROPERTIES
-from heacore.chemistry.features import PHYSICAL
 
+# name: (letter, leading words, form of the unit)
 _STATISTICS = {
-    "mean": ("M", "Mean"),
-    "variance": ("V", "Variance of"),
-    "deviation": ("F", "Deviation of"),
-    "mismatch": ("D", "Mismatch of"),
+    "mean": ("M", "Mean", "{}"),
+    "variance": ("V", "Variance of", "({})²"),
+    "deviation": ("F", "Deviation of", ""),
+    "mismatch": ("D", "Mismatch of", "{}"),
 }
 
 # name: (symbol, words, unit); an underscore in a symbol starts its subscript.
@@ -24,16 +24,31 @@ _NAMES = {
     "melting_point": ("T_m", "Mean melting point", "K"),
     "density": ("ρ", "Density", "g/cm³"),
     "hardness": ("HV", "Hardness", "HV"),
-    **{name: (symbol, words, unit) for name, (_, symbol, words, unit) in PHYSICAL.items()},
-    **{
-        f"{kind}_{name}": (
-            f"{letter}_{symbol}",
-            f"{lead} {words}",
-            {"variance": f"({unit})²" if unit else "", "deviation": ""}.get(kind, unit),
-        )
-        for kind, (letter, lead) in _STATISTICS.items()
-        for name, (symbol, words, unit) in PROPERTIES.items()
-    },
+    "log_omega": ("logΩ", "log Ω", ""),
+    "work_function_sixth": ("w_6", "Work function to the sixth", "eV⁶"),
+    "free_energy": ("ΔG_mix", "Free energy of mixing at Tm", "kJ/mol"),
+    "enthalpy_spread": ("σ_H", "Spread of pair enthalpies", "kJ/mol"),
+    "attraction": ("H_att", "Strength of attracting pairs", "kJ/mol"),
+    "strong_attraction": ("H_cmp", "Strength of compound-forming pairs", "kJ/mol"),
+    "repulsion": ("H_rep", "Strength of repelling pairs", "kJ/mol"),
+    "large_atoms": ("ε_large", "Strain of the large atoms", "%"),
+    "small_atoms": ("ε_small", "Strain of the small atoms", "%"),
+    "misfit_strength": ("τ_vol", "Volume-misfit strengthening", "GPa"),
+    "size_strength": ("τ_size", "Shear modulus × size mismatch", "GPa"),
+    "charge_strength": ("τ_χ", "Shear modulus × χ mismatch", "GPa"),
+    "transition_vec": ("VEC_TM", "VEC of the transition metals", ""),
+    "sigma_window": ("W_σ", "Nearness to the σ-phase VEC", ""),
+    "fcc_window": ("W_FCC", "FCC tendency from VEC", ""),
+    "bcc_share": ("c_BCC", "Share of BCC elements", ""),
+    "fcc_share": ("c_FCC", "Share of FCC elements", ""),
+    "hcp_share": ("c_HCP", "Share of HCP elements", ""),
+    "metalloid_share": ("c_small", "Share of B, C, N, O, Si and P", ""),
+    "refractory_share": ("c_refr", "Share of refractory metals", ""),
+    "largest_share": ("c_max", "Share of the main element", ""),
+} | {
+    f"{kind}_{name}": (f"{letter}_{symbol}", f"{lead} {words}", unit and form.format(unit))
+    for kind, (letter, lead, form) in _STATISTICS.items()
+    for name, (symbol, words, unit) in PROPERTIES.items()
 }
 _HEADINGS = {
     "mae": "MAE",
@@ -80,10 +95,19 @@ def label(name: str, unit: str = "") -> str:
         return f"Atomic fraction of {match[1]}"
     for suffix, words in _SUFFIXES.items():
         if name.endswith(suffix):
-            stem = label(name.removesuffix(suffix), unit)
-            return (stem if suffix in ("_low", "_high") else stem.split(" (")[0]) + words
+            stem = name.removesuffix(suffix)
+            return (label(stem, unit) if suffix in ("_low", "_high") else unitless_label(stem)) + words
     _, words, known_unit = _NAMES.get(name, ("", name[:1].upper() + name[1:].replace("_", " "), unit))
     return f"{words} ({known_unit})" if known_unit and known_unit not in words else words
+
+
+def unitless_label(name: str) -> str:
+    return label(name).split(" (")[0]
+
+
+def measure(value: float, unit: str = "") -> str:
+    """Write a value to three figures, or to the nearest whole number from 100 up, with its unit."""
+    return f"{value:{'.0f' if abs(value) >= 100 else '.3g'}} {unit}".strip()
 
 
 def symbol(name: str) -> tuple[str, str]:

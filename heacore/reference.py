@@ -64,35 +64,24 @@ def _five_to_seven(dataset: Dataset) -> Dataset:
 
 
 def _stand_in(name: str) -> Dataset:
-    everything = reports("phases")
-    inside = everything.table.source.eq("Peivaste 2023") & everything.table.source_row.between(
-        *STAND_INS[name]
-    )
+    everything, (first, last) = reports("phases"), STAND_INS[name]
+    inside = everything.table.source.eq("Peivaste 2023") & everything.table.source_row.between(first, last)
     return _five_to_seven(consensus(everything[inside.to_numpy()]))
 
 
-_BUILDERS: dict[str, tuple[Callable[[], Dataset], str]] = {
-    "Phases, 5–7 elements": (
-        lambda: _five_to_seven(bulk_phases()),
-        "Bulk alloys of five to seven elements, with the phase that most reports give.",
-    ),
-    "Phases, all bulk alloys": (bulk_phases, "Bulk alloys of two or more elements, one row each."),
-    "Hardness, as-cast": (
-        lambda: as_cast(reports("hardness")).measured("hardness"),
-        "Room-temperature hardness of cast alloys and those of unstated processing (Borg 2020).",
-    ),
-    "Hardness, any processing": (
-        lambda: reports("hardness").measured("hardness"),
-        "Room-temperature hardness, one row per alloy and processing route (Borg 2020).",
-    ),
-} | {
-    name: (
-        partial(_stand_in, name),
-        "A stand-in, not the MTL-AMWO paper's own data: one compilation inside Peivaste 2023.",
-    )
-    for name in STAND_INS
+_BUILDERS: dict[str, Callable[[], Dataset]] = {
+    "Phases, 5–7 elements": lambda: _five_to_seven(bulk_phases()),
+    "Phases, all bulk alloys": bulk_phases,
+    "Hardness, as-cast": lambda: as_cast(reports("hardness")).measured("hardness"),
+    "Hardness, any processing": lambda: reports("hardness").measured("hardness"),
+    **{name: partial(_stand_in, name) for name in STAND_INS},
 }
-DESCRIPTIONS = {name: description for name, (_, description) in _BUILDERS.items()}
+DESCRIPTIONS = {
+    "Phases, 5–7 elements": "Bulk alloys of five to seven elements, with the phase that most reports give.",
+    "Phases, all bulk alloys": "Bulk alloys of two or more elements, one row each.",
+    "Hardness, as-cast": "Room-temperature hardness of cast alloys, or of unstated processing (Borg 2020).",
+    "Hardness, any processing": "Room-temperature hardness, one row per alloy and route (Borg 2020).",
+} | dict.fromkeys(STAND_INS, "A stand-in, not the MTL-AMWO paper's own data: a compilation in Peivaste 2023.")
 
 
 @cache
@@ -100,6 +89,6 @@ def reference_dataset(name: str) -> Dataset:
     """Return a packaged dataset by one of the names in `DESCRIPTIONS`."""
     if name not in _BUILDERS:
         raise InputError(f"There is no reference dataset '{name}'. Choose from: {'; '.join(_BUILDERS)}.")
-    dataset = _BUILDERS[name][0]()
+    dataset = _BUILDERS[name]()
     roles = dict.fromkeys(["source", "source_row", "doi", "label", "reports", "agreement"], "provenance")
     return replace(dataset, name=name, roles=roles)

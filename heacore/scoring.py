@@ -1,18 +1,23 @@
 """Score held-out predictions beside their baselines, and write a model's card."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from heacore.datasets import Dataset
+from heacore.labels import measure
 from heacore.model.outputs import SET_SEPARATOR, HeldOut, Output
 from heacore.stats import class_scores, numeric_scores
 from heacore.targets import Target
 
 OURS, FOREST, CONSTANT = "This model", "Forest on five descriptors", "Constant guess"
 NEW_COMPOSITIONS, NEW_SYSTEMS = "new compositions", "new element systems"
+
+LEAST_SYSTEMS = 10  # With fewer, a score on unseen systems is mostly luck.
 
 LIMITS = (
     "It sees composition only: processing, grain size and impurities are unknown to it.",
@@ -29,33 +34,31 @@ class Trial:
     table: pd.DataFrame
 
 
-def score(observed: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
-    return (numeric_scores if observed.dtype.kind == "f" else class_scores)(observed, predicted)
+def score_table(observed: ArrayLike, predicted: Mapping[str, ArrayLike], **keys: object) -> pd.DataFrame:
+    """Return a row of scores per model, after the columns given as `keys`."""
+    observed = np.asarray(observed)
+    score = numeric_scores if observed.dtype.kind == "f" else class_scores
+    rows = [
+        {**keys, "model": name, **score(observed, np.asarray(values))} for name, values in predicted.items()
+    ]
+    return pd.DataFrame(rows)
 
 
 def summarize(
     trials: list[Trial], output: Output, target: Target
 ) -> tuple[dict[str, pd.DataFrame], list[str]]:
     """Return the `scores` and `held_out` tables, and a sentence per trial."""
-    rows, frames = [], []
+    scores, frames, findings = [], [], []
     for trial in trials:
         frame = _calibrated_apart(trial, trials, output)
         frame.insert(0, "formula", target.data.table.formula)
-        observed = np.array(frame.observed.tolist())
-        for name, column in {OURS: "predicted", FOREST: FOREST, CONSTANT: CONSTANT}.items():
-            extra = _coverage(frame) if name == OURS else {}
-            rows.append(
-                {
-                    "test": trial.name,
-                    "model": name,
-                    **score(observed, np.array(frame[column].tolist())),
-                    **extra,
-                }
-            )
+        predicted = {OURS: frame.predicted, FOREST: frame[FOREST], CONSTANT: frame[CONSTANT]}
+        table = score_table(frame.observed, predicted, test=trial.name)
+        scores.append(table.join(pd.DataFrame([_coverage(frame)])))
         frames.append(frame.assign(test=trial.name))
-    scores = pd.DataFrame(rows)
-    findings = [compare(scores[scores.test == t.name], f"On {t.name}", target.unit) for t in trials]
-    return {"scores": scores, "held_out": pd.concat(frames, ignore_index=True)}, findings
+        findings.append(compare(table, f"On {trial.name}", target.unit))
+    tables = {"scores": scores, "held_out": frames}
+    return {name: pd.concat(parts, ignore_index=True) for name, parts in tables.items()}, findings
 
 
 def _calibrated_apart(trial: Trial, trials: list[Trial], output: Output) -> pd.DataFrame:
@@ -82,33 +85,28 @@ def _coverage(frame: pd.DataFrame) -> dict[str, float]:
 
 def compare(scores: pd.DataFrame, where: str, unit: str = "", ours: str = OURS) -> str:
     """Say how the model did against the plain forest, and say so when it lost."""
-    by_model = scores.set_index("model")
+    mine, plain = (scores.set_index("model").loc[name] for name in (ours, FOREST))
     if "mae" in scores:
-        mine, plain = by_model.mae[ours], by_model.mae[FOREST]
-        text, lost = f"the mean error is {mine:.3g} {unit}".strip() + f", against {plain:.3g}", mine > plain
+        lost = mine.mae > plain.mae
+        text = f"the mean error is {measure(mine.mae, unit)}, against {measure(plain.mae)}"
     else:
-        mine, plain = by_model.balanced_accuracy[ours], by_model.balanced_accuracy[FOREST]
-        text = f"accuracy is {by_model.accuracy[ours]:.2f} and balanced accuracy {mine:.2f}"
-        text, lost = f"{text}, against {by_model.accuracy[FOREST]:.2f} and {plain:.2f}", mine < plain
+        lost = mine.balanced_accuracy < plain.balanced_accuracy
+        text = (
+            f"accuracy is {mine.accuracy:.2f} and balanced accuracy {mine.balanced_accuracy:.2f}, "
+            f"against {plain.accuracy:.2f} and {plain.balanced_accuracy:.2f}"
+        )
     return f"{where}, {text} for a plain random forest{', which did better here' if lost else ''}."
 
 
 def headline_scores(scores: pd.DataFrame) -> pd.DataFrame:
     """Return a run's own score on its first test, and the plain forest's beside it."""
-    first = (
-        scores[scores.test == scores.test.iloc[0]] if "test" in scores else scores.assign(test="test alloys")
-    )
-    rows = first[(first.index == first.index[0]) | (first.model == FOREST)]
+    scores = scores.assign(test=scores.get("test", "test alloys"))
+    first = scores[scores.test == scores.test.iloc[0]]
+    rows = first[first.model.isin([first.model.iloc[0], FOREST])]
     return rows.filter(["test", "model", "accuracy", "balanced_accuracy", "mae", "rmse", "r2"])
 
 
 def model_card(method: str, data: Dataset, scores: pd.DataFrame) -> dict[str, Any]:
-    alloys = data.alloys
-    elements = np.array(alloys.elements)[alloys.fractions.any(axis=0)]
-    summary = f"{len(data):,} rows of {data.name}: {len(set(alloys.systems())):,} element systems"
-    return {
-        "method": method,
-        "data": f"{summary} of {' '.join(elements)}.",
-        "scores": scores,
-        "limits": list(LIMITS),
-    }
+    systems, elements = len(set(data.alloys.systems())), " ".join(data.alloys.present)
+    summary = f"{len(data):,} rows of {data.name}: {systems:,} element systems of {elements}."
+    return {"method": method, "data": summary, "scores": scores, "limits": list(LIMITS)}

@@ -1,7 +1,5 @@
 """Splits, scores, and the statistics that several methods share."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 COVERAGE = 0.9
@@ -9,7 +7,10 @@ Split = tuple[np.ndarray, np.ndarray]  # Training rows, held-out rows.
 
 
 def grouped_folds(groups: np.ndarray, count: int, seed: int, labels: np.ndarray | None = None) -> list[Split]:
-    """Split rows into folds of like size and class mix, never splitting a group."""
+    """Split rows into folds of like size and class mix, never splitting a group.
+
+    Scikit-learn's StratifiedGroupKFold is some twenty times slower, and refuses very small tables.
+    """
     rng = np.random.default_rng(seed)
     _, groups = np.unique(groups, return_inverse=True)
     codes = np.zeros_like(groups) if labels is None else np.unique(labels, return_inverse=True)[1]
@@ -48,17 +49,10 @@ def numeric_scores(observed: np.ndarray, predicted: np.ndarray) -> dict[str, flo
     }
 
 
-def conformal_quantile(scores: np.ndarray, coverage: float = COVERAGE) -> float:
-    """Return the score that a new case stays within at the given rate, or the largest seen."""
-    rank = min(int(np.ceil((len(scores) + 1) * coverage)), len(scores))
+def conformal_quantile(scores: np.ndarray) -> float:
+    """Return the score that a new case stays within at the rate `COVERAGE`, or the largest seen."""
+    rank = min(int(np.ceil((len(scores) + 1) * COVERAGE)), len(scores))
     return float(np.sort(scores)[rank - 1])
-
-
-def bootstrap(statistic: Callable[[np.ndarray], float], count: int, seed: int = 0) -> tuple[float, float]:
-    """Return the 95% interval of a statistic of resampled row numbers."""
-    samples = np.random.default_rng(seed).integers(count, size=(1000, count))
-    low, high = np.quantile([statistic(rows) for rows in samples], [0.025, 0.975])
-    return float(low), float(high)
 
 
 def pearson(matrix: np.ndarray, values: np.ndarray) -> np.ndarray:

@@ -4,13 +4,13 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from numbers import Integral
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from heacore.chemistry.phases import PHASES, STRUCTURES
-from heacore.datasets import Dataset
+from heacore.datasets import Dataset, find_column
 from heacore.errors import InputError
 from heacore.model.outputs import ClassOutput, NumericOutput, Output
 
@@ -34,7 +34,7 @@ class Target:
     @classmethod
     def of(cls, data: Dataset | pd.DataFrame, name: str, *, least: int = LEAST_ALLOYS) -> "Target":
         dataset = Dataset.of(data)
-        name = dataset.column(name)
+        name = find_column(name, dataset.table.columns)
         measured = dataset.measured(name)
         target = cls(name, measured, unit_of(dataset, name), len(dataset) - len(measured))
         target._check(least)
@@ -57,10 +57,15 @@ class Target:
         return Dataset(self.data.name, table[list(columns)], self.data.alloys, self.data.rows)
 
     def output(self, merge: dict[str, str] | None = None) -> Output:
-        if self.numeric:
-            return NumericOutput.for_values(self.observed)
+        return NumericOutput.for_values(self.observed) if self.numeric else self.class_output(merge)
+
+    def class_output(self, merge: dict[str, str] | None = None) -> ClassOutput:
         order = STRUCTURES if self.name == "structure" else PHASES
         return ClassOutput.for_labels(self.observed, order, merge)
+
+    def record(self, seed: int) -> dict[str, Any]:
+        """Return the settings that every trainer's Result starts with."""
+        return {"dataset": self.data.name, "target": self.name, "rows": len(self.data), "seed": seed}
 
     def findings(self) -> list[str]:
         return [f"{self.skipped} rows have no {self.name} and were left out."] if self.skipped else []

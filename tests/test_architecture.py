@@ -9,11 +9,12 @@ PACKAGE = Path(heacore.__file__).parent
 LAYERS = [
     "errors",
     "files progress stats",
-    "chemistry optimize",
+    "chemistry optimize parallel",
     "datasets labels",
     "model reading reference",
     "builtin targets",
     "scoring",
+    "baselines",
     "adaptation auto design explanation phase",
     "figures training",
     "export workspace",

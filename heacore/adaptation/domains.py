@@ -1,7 +1,8 @@
 """Make source and target domains: by a rule, and with virtual neighbours of the target."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,25 @@ from heacore.errors import InputError
 VIRTUAL_SAMPLES = 50
 VIRTUAL_STEP = 0.05
 MAX_PARENTS = 100
+
+
+@dataclass(frozen=True)
+class Measured:
+    alloys: Alloys
+    values: np.ndarray
+
+    def __getitem__(self, rows: np.ndarray) -> Self:
+        return type(self)(self.alloys[rows], self.values[rows])
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)(Alloys.concat(self.alloys, other.alloys), np.r_[self.values, other.values])
+
+
+class Virtual(NamedTuple):
+    """The target alloys and their made-up neighbours, with each row's parent. They hold no measurements."""
+
+    alloys: Alloys
+    parents: np.ndarray
 
 
 def split_dataset(
@@ -32,28 +52,25 @@ def split_dataset(
         without_elements: Holding none of these.
     """
     dataset = Dataset.of(data)
-    alloys, wanted, unwanted = (
-        dataset.alloys,
-        element_symbols(with_elements),
-        element_symbols(without_elements),
-    )
+    alloys = dataset.alloys
+    wanted, unwanted = element_symbols(with_elements), element_symbols(without_elements)
     chosen = (alloys.over(wanted) > 0).all(axis=1) & (alloys.over(unwanted) == 0).all(axis=1)
     if reduced_activation:
         chosen &= ACTIVATION_PRESETS[COMMON].allows(alloys)
     if chosen.all() or not chosen.any():
-        raise InputError(
-            f"The rule picks {'every' if chosen.any() else 'no'} alloy as the target. Change the rule."
-        )
+        picked = "every" if chosen.any() else "no"
+        raise InputError(f"The rule picks {picked} alloy as the target. Change the rule.")
     words = [f"{word} {', '.join(s)}" for word, s in (("with", wanted), ("without", unwanted)) if s]
     name = " ".join(["reduced-activation " * reduced_activation + "alloys", *words])
     return dataset[~chosen], replace(dataset[chosen], name=name)
 
 
-def virtual_samples(alloys: Alloys, rng: np.random.Generator) -> tuple[Alloys, np.ndarray]:
-    """Return each alloy with up to 50 neighbours on a 5 at% grid, and each row's parent."""
+def virtual_samples(alloys: Alloys, rng: np.random.Generator) -> Virtual:
+    """Return each alloy with up to 50 neighbours on a 5 at% grid."""
     parents = np.sort(rng.permutation(len(alloys))[:MAX_PARENTS])
     families = [np.vstack([row, _neighbours(row, rng)]) for row in alloys.fractions[parents]]
-    return Alloys(alloys.elements, np.vstack(families)), np.repeat(parents, [len(f) for f in families])
+    sizes = [len(family) for family in families]
+    return Virtual(Alloys(alloys.elements, np.vstack(families)), np.repeat(parents, sizes))
 
 
 def _neighbours(fractions: np.ndarray, rng: np.random.Generator) -> np.ndarray:

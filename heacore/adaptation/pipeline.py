@@ -2,9 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from operator import attrgetter
+from typing import Any, Self
 
 import numpy as np
 
+from heacore.adaptation.domains import Measured, Virtual
 from heacore.adaptation.regressors import REGRESSORS, fit_regressor
 from heacore.adaptation.settings import Settings
 from heacore.adaptation.symbolic import (
@@ -16,14 +20,16 @@ from heacore.adaptation.symbolic import (
     relevant,
 )
 from heacore.chemistry.alloys import Alloys
-from heacore.chemistry.features import PHYSICAL_FEATURES
-from heacore.model.core import compute_features
+from heacore.model.core import Model, compute_features
 from heacore.model.expressions import Expression
-from heacore.model.fitting import fit_blend, fit_kernel
-from heacore.model.outputs import NumericOutput
+from heacore.model.fitting import PHYSICAL_COLUMNS, fit_blend, fit_kernel
+from heacore.model.outputs import HeldOut, NumericOutput
 from heacore.model.predictors import Linear, Predictor, total_response
-from heacore.progress import Progress, parallel, silent
+from heacore.parallel import parallel
+from heacore.progress import Progress, Rows, silent
+from heacore.targets import Target
 
+TREES = 60
 UNADAPTED_SHARE = 0.3
 TREND_SHARE = 0.3  # How much of the straight-line trend in the GPFs the default model follows.
 
@@ -37,75 +43,73 @@ class Learned:
     expressions: dict[str, Expression]
     output: NumericOutput
 
-    def raw(self, alloys: Alloys) -> np.ndarray:
-        return total_response(self.predictors, compute_features(alloys, self.features, self.expressions))
-
     def __call__(self, alloys: Alloys) -> np.ndarray:
-        return self.output.values(self.raw(alloys))[:, 0]
+        features = compute_features(alloys, self.features, self.expressions)
+        return self.output.values(total_response(self.predictors, features))[:, 0]
+
+    def model(self, target: Target, card: dict[str, Any], held_out: HeldOut | None = None) -> Model:
+        """Wrap the fit as a Model. Its intervals have no width unless held-out values calibrate them."""
+        output = self.output
+        if held_out:
+            output = output.calibrated([replace(held_out, raw=output.encode(held_out.raw))])
+        return Model(
+            target.name,
+            self.features,
+            self.predictors,
+            output,
+            target.training,
+            target.unit,
+            card,
+            self.expressions,
+        )
 
 
 @dataclass(frozen=True)
 class Adapter:
-    """The filtered features and the three GPFs, found on some training rows."""
+    """The filtered features and the three GPFs, found on some source rows."""
 
+    source: Measured
     initial: list[str]
     gpfs: dict[str, Expression]
     candidates: dict[str, list[Expression]]  # What the discriminator chose each GPF from.
+    evolution: Rows
     filter_passed: bool
     settings: Settings
     seed: int
 
     @classmethod
     def find(
-        cls,
-        source: Alloys,
-        values: np.ndarray,
-        target: tuple[Alloys, np.ndarray],
-        settings: Settings,
-        seed: int,
-        progress: Progress = silent,
-    ) -> "Adapter":
-        """Filter, evolve and discriminate. `target` holds virtual samples and parents, never measurements."""
-        learned = NumericOutput.for_values(values, "linear" if settings.as_published else "log").encode(
-            values
-        )[:, 0]
-        initial, passed = filter_features(source, learned, settings)
-        plan = [(gpf, fold) for fold in range(settings.generators) for gpf in OPERATOR_SETS]
-        tasks = [(source, learned, initial, OPERATOR_SETS[gpf], settings, seed, fold) for gpf, fold in plan]
-        found: dict[str, list[Generator]] = {gpf: [] for gpf in OPERATOR_SETS}
-        for done, (generator, (gpf, fold)) in enumerate(
-            zip(parallel(evolve, tasks, threads=False), plan, strict=True), 1
-        ):
-            found[gpf].append(generator)
-            rows = [
-                {"method": gpf, "repeat": fold, "iteration": generation, "best": best}
-                for generation, best in enumerate(generator.best_by_generation, 1)
-            ]
-            progress(done / len(plan), f"Symbolic search {done} of {len(plan)}", rows)
-        winners = {gpf: min(generators, key=lambda g: g.error) for gpf, generators in found.items()}
-        candidates = {gpf: relevant(g.programs, source, learned, settings) for gpf, g in winners.items()}
-        gpfs = {gpf: most_invariant(options, source, *target) for gpf, options in candidates.items()}
-        return cls(initial, gpfs, candidates, passed, settings, seed)
+        cls, source: Measured, target: Virtual, settings: Settings, seed: int, progress: Progress = silent
+    ) -> Self:
+        """Filter, evolve and discriminate."""
+        output = NumericOutput.for_values(source.values, "linear" if settings.as_published else "log")
+        alloys, values = source.alloys, output.encode(source.values)[:, 0]
+        initial, passed = filter_features(alloys, values, settings)
+        winners, evolution = _search(alloys, values, initial, settings, seed, progress)
+        candidates = {gpf: relevant(best.programs, alloys, values, settings) for gpf, best in winners.items()}
+        gpfs = {gpf: most_invariant(options, alloys, target) for gpf, options in candidates.items()}
+        return cls(source, initial, gpfs, candidates, evolution, passed, settings, seed)
 
     @property
     def feature_sets(self) -> dict[str, list[str]]:
         return {"NoGPF": self.initial, "GPFOnly": list(self.gpfs), "GPFCombined": [*self.initial, *self.gpfs]}
 
-    def regressor(
-        self, name: str, feature_set: str, alloys: Alloys, values: np.ndarray
-    ) -> tuple[Learned, float]:
+    @cached_property
+    def regressor(self) -> str:
+        """The best of the seven by cross-validation on the source rows; the paper chose on test scores."""
+        if not self.settings.as_published:
+            return "RFR"
+        return min(REGRESSORS, key=lambda name: self.tuned(name, "GPFOnly", self.source)[1])
+
+    def tuned(self, regressor: str, feature_set: str, rows: Measured) -> tuple[Learned, float]:
         """Fit one of the paper's regressors; also return its error in the grid search."""
-        names = self.feature_sets[feature_set]
-        features = compute_features(alloys, names, self.gpfs)
-        predictors, error = fit_regressor(name, features, values, alloys.groups(), self.settings, self.seed)
+        names, groups = self.feature_sets[feature_set], rows.alloys.groups()
+        features = compute_features(rows.alloys, names, self.gpfs)
+        predictors, error = fit_regressor(regressor, features, rows.values, groups, self.settings, self.seed)
         gpfs = {} if feature_set == "NoGPF" else self.gpfs
-        return Learned(names, predictors, gpfs, NumericOutput.for_values(values, "linear")), error
+        return Learned(names, predictors, gpfs, NumericOutput.for_values(rows.values, "linear")), error
 
-    def best_regressor(self, alloys: Alloys, values: np.ndarray) -> str:
-        """Choose among the seven by cross-validation on the GPFs; the paper chose on test scores."""
-        return min(REGRESSORS, key=lambda name: self.regressor(name, "GPFOnly", alloys, values)[1])
-
-    def fit(self, alloys: Alloys, values: np.ndarray, regressor: str) -> Learned:
+    def fit(self, rows: Measured) -> Learned:
         """Fit the adapted model: as published, the regressor on the GPFs alone.
 
         The default follows part of a straight line in the bounded GPFs, which carries into new
@@ -113,28 +117,44 @@ class Adapter:
         averaged with the unadapted learner.
         """
         if self.settings.as_published:
-            return self.regressor(regressor, "GPFOnly", alloys, values)[0]
-        output = NumericOutput.for_values(values, "log")
-        targets = output.encode(values)
-        plain, blend = fit_blend(alloys, targets, seed=self.seed, trees=60, share=UNADAPTED_SHARE)
+            return self.tuned(self.regressor, "GPFOnly", rows)[0]
+        output = NumericOutput.for_values(rows.values, "log")
+        alloys, targets, ones = rows.alloys, output.encode(rows.values), np.ones(len(rows.values))
+        plain, blend = fit_blend(alloys, targets, seed=self.seed, trees=TREES, share=UNADAPTED_SHARE)
         names, share = [*plain, *self.gpfs], 1 - UNADAPTED_SHARE
         features, gpfs = compute_features(alloys, names, self.gpfs), np.arange(len(plain), len(names))
-        slope = np.linalg.lstsq(np.c_[features[:, gpfs].sum(axis=1), np.ones(len(alloys))], targets)[0][0, 0]
+        slope = np.linalg.lstsq(np.c_[features[:, gpfs].sum(axis=1), ones], targets)[0][0, 0]
         trend = Linear(np.zeros(1), gpfs, np.full((len(gpfs), 1), TREND_SHARE * slope))
-        physical, weights = list(range(len(PHYSICAL_FEATURES))), np.ones(len(alloys))
-        rest = fit_kernel(
-            alloys,
-            features,
-            targets - trend(features),
-            weights,
-            columns=physical,
-            seed=self.seed,
-            share=share,
+        rest = targets - trend(features)
+        kernel = fit_kernel(
+            alloys, features, rest, ones, columns=PHYSICAL_COLUMNS, seed=self.seed, share=share
         )
-        return Learned(names, [replace(trend, slopes=share * trend.slopes), *rest, *blend], self.gpfs, output)
+        return Learned(
+            names, [replace(trend, slopes=share * trend.slopes), *kernel, *blend], self.gpfs, output
+        )
 
 
-def unadapted(alloys: Alloys, values: np.ndarray, seed: int) -> Learned:
+def _search(
+    alloys: Alloys, values: np.ndarray, names: list[str], settings: Settings, seed: int, progress: Progress
+) -> tuple[dict[str, Generator], Rows]:
+    """Return the generator that Ridge prefers for each operator set, and every search's curve."""
+    plan = [(gpf, fold) for fold in range(settings.generators) for gpf in OPERATOR_SETS]
+    tasks = [(alloys, values, names, OPERATOR_SETS[gpf], settings, seed, fold) for gpf, fold in plan]
+    generators = parallel(evolve, tasks, threads=False)
+    winners: dict[str, Generator] = {}
+    evolution = []
+    for done, ((gpf, fold), generator) in enumerate(zip(plan, generators, strict=True), 1):
+        winners[gpf] = min(winners.get(gpf, generator), generator, key=attrgetter("error"))
+        curve = [
+            {"method": gpf, "repeat": fold, "iteration": generation, "best": best}
+            for generation, best in enumerate(generator.best_by_generation, 1)
+        ]
+        evolution += curve
+        progress(done / len(plan), f"Symbolic search: {done} of {len(plan)}", curve)
+    return winners, evolution
+
+
+def unadapted(rows: Measured, seed: int) -> Learned:
     """Fit the `auto` learner, which takes no notice of the target domain."""
-    output = NumericOutput.for_values(values)
-    return Learned(*fit_blend(alloys, output.encode(values), seed=seed, trees=60), {}, output)
+    output = NumericOutput.for_values(rows.values)
+    return Learned(*fit_blend(rows.alloys, output.encode(rows.values), seed=seed, trees=TREES), {}, output)

@@ -20,13 +20,11 @@ REGRESSORS = ("DTR", "ETR", "GBR", "KNR", "Ridge", "RFR", "SVR")
 
 
 def _candidate(name: str, width: int, trees: int, seed: int) -> tuple[Any, Any]:
+    boosted = GradientBoostingRegressor(n_estimators=trees, learning_rate=8 / trees, random_state=seed)
     return {
         "DTR": (DecisionTreeRegressor(random_state=seed), {"min_samples_leaf": [1, 3, 8]}),
         "ETR": (ExtraTreesRegressor(trees, random_state=seed), {"min_samples_leaf": [1, 3]}),
-        "GBR": (
-            GradientBoostingRegressor(n_estimators=trees, learning_rate=8 / trees, random_state=seed),
-            {"max_depth": [2, 4]},
-        ),
+        "GBR": (boosted, {"max_depth": [2, 4]}),
         "KNR": (KNeighborsRegressor(weights="distance"), {"n_neighbors": [3, 5, 8]}),
         "Ridge": (Ridge(), {"alpha": [0.1, 3, 100]}),
         "RFR": (RandomForestRegressor(trees, random_state=seed), {"min_samples_leaf": [1, 3]}),
@@ -59,9 +57,8 @@ def _exported(
     shared = scaled.columns, scaled.mean, scaled.scale
     if isinstance(fitted, Ridge):
         slopes = fitted.coef_ / scaled.scale
-        return Linear(
-            np.zeros(1), scaled.columns, scale * slopes[:, None]
-        ), fitted.intercept_ - slopes @ scaled.mean
+        line = Linear(np.zeros(1), scaled.columns, scale * slopes[:, None])
+        return line, fitted.intercept_ - slopes @ scaled.mean
     if isinstance(fitted, SVR):
         kernel = Kernel(*shared, fitted.support_vectors_, scale * fitted.dual_coef_.T, fitted.gamma**-0.5)
         return replace(kernel, gaussian=True), fitted.intercept_[0]

@@ -9,6 +9,7 @@ from gplearn.functions import make_function
 from gplearn.genetic import SymbolicTransformer
 from sklearn.linear_model import LogisticRegression, Ridge
 
+from heacore.adaptation.domains import Virtual
 from heacore.adaptation.settings import Settings
 from heacore.chemistry.alloys import Alloys
 from heacore.chemistry.features import PAPER_FEATURES, RICH_FEATURES, feature, feature_matrix
@@ -101,9 +102,8 @@ def evolve(
         population = _cap_depth(search, names, settings.max_depth)
         history.append(max(program.raw_fitness_ for program in population))
     programs = _components(population, names, inputs)
-    features = np.column_stack(
-        [fit_expression(p, known, values[train], bounded=bounded)(alloys) for p in programs]
-    )
+    expressions = [fit_expression(program, known, values[train], bounded=bounded) for program in programs]
+    features = np.column_stack([expression(alloys) for expression in expressions])
     guess = Ridge().fit(features[train], values[train]).predict(features[unseen])
     # Against the fold's own spread, so that an easy fold does not win for its generator.
     spread = rmse(values[unseen], np.full(len(unseen), values[train].mean())) or 1
@@ -184,8 +184,8 @@ def relevant(
     return [e for e, r in zip(expressions, relevance, strict=True) if r >= min(least, relevance.max())]
 
 
-def most_invariant(
-    expressions: list[Expression], source: Alloys, target: Alloys, parents: np.ndarray
-) -> Expression:
+def most_invariant(expressions: list[Expression], source: Alloys, target: Virtual) -> Expression:
     """Return the expression that least reveals which domain an alloy is from."""
-    return min(expressions, key=lambda e: abs(domain_accuracy(e(source), e(target), parents) - 0.5))
+    return min(
+        expressions, key=lambda e: abs(domain_accuracy(e(source), e(target.alloys), target.parents) - 0.5)
+    )

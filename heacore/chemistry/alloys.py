@@ -100,6 +100,11 @@ class Alloys:
         return self.table.pair_enthalpies[np.ix_(self._positions, self._positions)]
 
     @property
+    def present(self) -> list[str]:
+        """The elements that some alloy holds."""
+        return [self.elements[i] for i in np.flatnonzero(self.fractions.any(axis=0))]
+
+    @property
     def components(self) -> np.ndarray:
         return (self.fractions > 0).sum(axis=1)
 

@@ -31,9 +31,9 @@ def _fraction(alloys: Alloys, symbols: Sequence[str]) -> np.ndarray:
     return alloys.fractions @ np.array([symbol in symbols for symbol in alloys.elements], dtype=float)
 
 
-def _share(alloys: Alloys, name: str, low: float, high: float) -> np.ndarray:
-    values = alloys.values(name)
-    return alloys.fractions @ ((low <= values) & (values <= high)).astype(float)
+def _refractory_share(alloys: Alloys) -> np.ndarray:
+    melting = alloys.values("melting_point")
+    return alloys.fractions @ ((melting >= 2400) & (melting <= 3700))  # Carbon melts higher.
 
 
 def _enthalpy_spread(alloys: Alloys) -> np.ndarray:
@@ -46,12 +46,8 @@ def _pairs_beyond(alloys: Alloys, sign: int, threshold: float = 0) -> np.ndarray
     return 2 * alloys.pair_sum(np.maximum(sign * alloys.pair_enthalpies - threshold, 0))
 
 
-def _atomic_volumes(alloys: Alloys) -> np.ndarray:
-    return alloys.values("radius") ** 3
-
-
 def _volume_misfit(alloys: Alloys) -> np.ndarray:
-    volumes = _atomic_volumes(alloys)
+    volumes = alloys.values("radius") ** 3
     mean = alloys.fractions @ volumes
     return np.sqrt(np.maximum(alloys.fractions @ volumes**2 / mean**2 - 1, 0))
 
@@ -79,72 +75,31 @@ def _transition_vec(alloys: Alloys) -> np.ndarray:
     return alloys.fractions @ np.where(alloys.values("pettifor_number") > 76, 0, valence)
 
 
-# name: (function, symbol, words, unit)
-PHYSICAL: dict[str, tuple[Feature, str, str, str]] = {
-    "log_omega": (lambda a: np.log10(omega(a) + 0.01), "logΩ", "log Ω", ""),
-    "work_function_sixth": (
-        lambda a: a.mean("work_function") ** 6,
-        "w_6",
-        "Work function to the sixth",
-        "eV⁶",
-    ),
-    "free_energy": (
-        lambda a: mixing_enthalpy(a) - a.mean("melting_point") * mixing_entropy(a) / 1000,
-        "ΔG_mix",
-        "Free energy of mixing at Tm",
-        "kJ/mol",
-    ),
-    "enthalpy_spread": (_enthalpy_spread, "σ_H", "Spread of pair enthalpies", "kJ/mol"),
-    "attraction": (partial(_pairs_beyond, sign=-1), "H_att", "Strength of attracting pairs", "kJ/mol"),
-    "strong_attraction": (
-        partial(_pairs_beyond, sign=-1, threshold=15),
-        "H_cmp",
-        "Strength of compound-forming pairs",
-        "kJ/mol",
-    ),
-    "repulsion": (partial(_pairs_beyond, sign=1), "H_rep", "Strength of repelling pairs", "kJ/mol"),
-    "large_atoms": (partial(_size_tail, sign=1), "ε_large", "Strain of the large atoms", "%"),
-    "small_atoms": (partial(_size_tail, sign=-1), "ε_small", "Strain of the small atoms", "%"),
-    "misfit_strength": (_misfit_strength, "τ_vol", "Volume-misfit strengthening", "GPa"),
-    "size_strength": (partial(_times_shear, name="radius"), "τ_size", "Shear modulus × size mismatch", "GPa"),
-    "charge_strength": (
-        partial(_times_shear, name="electronegativity"),
-        "τ_χ",
-        "Shear modulus × χ mismatch",
-        "GPa",
-    ),
-    "transition_vec": (_transition_vec, "VEC_TM", "VEC of the transition metals", ""),
-    "sigma_window": (
-        lambda a: np.exp(-(((a.mean("valence") - 7.1) / 0.7) ** 2)),
-        "W_σ",
-        "Nearness to the σ-phase VEC",
-        "",
-    ),
-    "fcc_window": (
-        lambda a: 1 / (1 + np.exp(4 * (7.6 - a.mean("valence")))),
-        "W_FCC",
-        "FCC tendency from VEC",
-        "",
-    ),
-    "bcc_share": (lambda a: a.mean("bcc"), "c_BCC", "Share of BCC elements", ""),
-    "fcc_share": (lambda a: a.mean("fcc"), "c_FCC", "Share of FCC elements", ""),
-    "hcp_share": (lambda a: a.mean("hcp"), "c_HCP", "Share of HCP elements", ""),
-    "metalloid_share": (
-        partial(_fraction, symbols=METALLOIDS),
-        "c_small",
-        "Share of B, C, N, O, Si and P",
-        "",
-    ),
-    "refractory_share": (
-        partial(_share, name="melting_point", low=2400, high=3700),
-        "c_refr",
-        "Share of refractory metals",
-        "",
-    ),
-    "largest_share": (lambda a: a.fractions.max(axis=1, initial=0), "c_max", "Share of the main element", ""),
+PHYSICAL: dict[str, Feature] = {
+    "log_omega": lambda a: np.log10(omega(a) + 0.01),
+    "work_function_sixth": lambda a: a.mean("work_function") ** 6,
+    "free_energy": lambda a: mixing_enthalpy(a) - a.mean("melting_point") * mixing_entropy(a) / 1000,
+    "enthalpy_spread": _enthalpy_spread,
+    "attraction": partial(_pairs_beyond, sign=-1),
+    "strong_attraction": partial(_pairs_beyond, sign=-1, threshold=15),
+    "repulsion": partial(_pairs_beyond, sign=1),
+    "large_atoms": partial(_size_tail, sign=1),
+    "small_atoms": partial(_size_tail, sign=-1),
+    "misfit_strength": _misfit_strength,
+    "size_strength": partial(_times_shear, name="radius"),
+    "charge_strength": partial(_times_shear, name="electronegativity"),
+    "transition_vec": _transition_vec,
+    "sigma_window": lambda a: np.exp(-(((a.mean("valence") - 7.1) / 0.7) ** 2)),
+    "fcc_window": lambda a: 1 / (1 + np.exp(4 * (7.6 - a.mean("valence")))),
+    "bcc_share": lambda a: a.mean("bcc"),
+    "fcc_share": lambda a: a.mean("fcc"),
+    "hcp_share": lambda a: a.mean("hcp"),
+    "metalloid_share": partial(_fraction, symbols=METALLOIDS),
+    "refractory_share": _refractory_share,
+    "largest_share": lambda a: a.fractions.max(axis=1, initial=0),
 }
 
-STATISTICS: dict[str, Callable[[Alloys, str], np.ndarray]] = {
+STATISTICS: dict[str, Callable[..., np.ndarray]] = {
     "mean": Alloys.mean,
     "variance": Alloys.variance,
     "deviation": _deviation,
@@ -153,8 +108,8 @@ STATISTICS: dict[str, Callable[[Alloys, str], np.ndarray]] = {
 
 FEATURES: dict[str, Feature] = {
     **DESCRIPTORS,
-    **{name: compute for name, (compute, *_) in PHYSICAL.items()},
-    **{f"{kind}_{p}": partial(compute, name=p) for kind, compute in STATISTICS.items() for p in PROPERTIES},  # type: ignore[call-arg]
+    **PHYSICAL,
+    **{f"{kind}_{p}": partial(compute, name=p) for kind, compute in STATISTICS.items() for p in PROPERTIES},
     **{f"fraction_{symbol}": partial(_fraction, symbols=(symbol,)) for symbol in SYMBOLS},
 }
 
@@ -184,14 +139,8 @@ PHYSICAL_FEATURES = (
     "mismatch_electronegativity",
     "mismatch_shear_modulus",
 )
-RICH_FEATURES = tuple(
-    dict.fromkeys(
-        [
-            *PHYSICAL_FEATURES,
-            *(f"{kind}_{p}" for p in PROPERTIES for kind in ("mean", "deviation", "mismatch")),
-        ]
-    )
-)
+_SUMMARIES = [f"{kind}_{name}" for name in PROPERTIES for kind in ("mean", "deviation", "mismatch")]
+RICH_FEATURES = tuple(dict.fromkeys([*PHYSICAL_FEATURES, *_SUMMARIES]))
 
 
 def element_features(alloys: Alloys, least: int = 10) -> tuple[str, ...]:

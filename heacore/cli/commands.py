@@ -16,7 +16,8 @@ from heacore.datasets import Dataset
 from heacore.errors import InputError
 from heacore.export.tables import to_csv
 from heacore.files import write_files, writing
-from heacore.progress import Progress, Rows, cluster
+from heacore.parallel import cluster
+from heacore.progress import Progress, Rows
 from heacore.reading import ReadOptions, read_dataset
 from heacore.reading.options import NONE
 

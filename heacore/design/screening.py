@@ -20,7 +20,8 @@ from heacore.errors import InputError
 from heacore.model import Model, Result
 from heacore.model.core import CHUNK, predictions
 from heacore.model.domain import distances
-from heacore.progress import Progress, parallel, silent
+from heacore.parallel import parallel
+from heacore.progress import Progress, silent
 
 MAX_OBJECTIVES = 4
 MAX_TOP = 20_000
@@ -171,7 +172,7 @@ def search(
 
 def _evaluate_all(space: Space, goals: Goals, progress: Progress) -> tuple[np.ndarray, ...]:
     starts, parts = range(0, space.size, TASK_SIZE), []
-    for part in parallel(_evaluate, ((space, goals, start) for start in starts)):
+    for part in parallel(_evaluate, [(space, goals, start) for start in starts]):
         parts.append(part)
         progress(
             0.95 * len(parts) / len(starts),

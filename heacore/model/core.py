@@ -16,6 +16,7 @@ from heacore.chemistry.elements import ElementTable, element_table
 from heacore.chemistry.features import feature
 from heacore.datasets import Dataset
 from heacore.errors import InputError
+from heacore.files import write_files
 from heacore.model.domain import Domain
 from heacore.model.expressions import Expression
 from heacore.model.outputs import ClassOutput, Output
@@ -87,9 +88,9 @@ class Model:
 
     def save(self, folder: str | Path) -> None:
         """Write `model.json` and `arrays.npz` into the folder."""
-        from heacore.model.storage import save_model
+        from heacore.model.storage import model_files
 
-        save_model(self, Path(folder))
+        write_files(Path(folder), model_files(self))
 
 
 def predictions(models: Sequence[Model], alloys: Alloys) -> pd.DataFrame:

@@ -3,35 +3,30 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 from scipy.linalg import solve
-from sklearn.ensemble import ExtraTreesRegressor, RandomForestClassifier, RandomForestRegressor
+from sklearn.ensemble import ExtraTreesRegressor
 
 from heacore.chemistry.alloys import Alloys
-from heacore.chemistry.features import (
-    FIVE_DESCRIPTORS,
-    PHYSICAL_FEATURES,
-    RICH_FEATURES,
-    element_features,
-    feature_matrix,
-)
+from heacore.chemistry.features import PHYSICAL_FEATURES, RICH_FEATURES, element_features, feature_matrix
 from heacore.model.predictors import Forest, Kernel, Linear, Predictor, total_response
 from heacore.stats import squared_distances, standardizer
 
+PHYSICAL_COLUMNS = range(len(PHYSICAL_FEATURES))  # They lead the features of every blend.
 TREES = 160
 FOREST_SHARE = 0.4  # Of the blend; kernels make up the rest.
 MAX_CENTRES = 600  # Beyond this the kernel is a Nyström approximation, so its cost stays flat.
 
 
-def fit_forest(
-    features: np.ndarray, targets: np.ndarray, weights: np.ndarray, *, trees: int, seed: int, share: float = 1
-) -> Forest:
+def _extra_trees(
+    features: np.ndarray, targets: np.ndarray, weights: np.ndarray, trees: int, seed: int
+) -> list[Any]:
     """Fit extra trees to rows × outputs targets; one-hot targets give class probabilities."""
     leaf = 1 + len(features) // 20_000
     forest = ExtraTreesRegressor(trees, max_features=0.3, min_samples_leaf=leaf, random_state=seed)
-    forest.fit(features, targets if targets.shape[1] > 1 else targets[:, 0], sample_weight=weights)
-    return Forest.from_trees(forest.estimators_, share / trees)
+    return forest.fit(features, targets.squeeze(), sample_weight=weights).estimators_
 
 
 def fit_kernel(
@@ -48,17 +43,10 @@ def fit_kernel(
 ) -> list[Predictor]:
     """Fit kernel ridge regression, the mean of a Gaussian process, on some of the features.
 
-    `length` is in standard deviations per feature; `noise` is a share of the signal's variance.
+    `noise` is a share of the signal's variance.
     """
-    mean, scale = standardizer(features[:, columns])
-    empty = np.zeros(0)
-    kernel = Kernel(np.array(columns), mean, scale, empty, empty, length * float(np.sqrt(len(columns))))
-    chances = system_weights(alloys) ** 2  # Each element system is as likely to give a centre.
-    count = min(len(alloys), MAX_CENTRES)
-    chosen = np.sort(
-        np.random.default_rng(seed).choice(len(alloys), count, replace=False, p=chances / chances.sum())
-    )
-    kernel = kernel.centred_on(features[chosen])
+    chosen = _centres(alloys, seed)
+    kernel = Kernel.unfitted(features, columns, length).centred_on(features[chosen])
     similarities, offset = kernel.similarities(features), np.average(targets, axis=0, weights=weights)
     if len(features) <= MAX_CENTRES:
         system, right_side = similarities + np.diag(noise / weights), targets - offset
@@ -68,6 +56,13 @@ def fit_kernel(
         right_side = weighted @ (targets - offset)
     coefficients = solve(system, right_side, assume_a="pos")
     return [replace(kernel, weights=share * coefficients), Linear.constant(share * offset)]
+
+
+def _centres(alloys: Alloys, seed: int) -> np.ndarray:
+    """Choose rows to centre a kernel on; each element system is as likely to give one."""
+    chances, count = system_weights(alloys) ** 2, min(len(alloys), MAX_CENTRES)
+    chosen = np.random.default_rng(seed).choice(len(alloys), count, replace=False, p=chances / chances.sum())
+    return np.sort(chosen)
 
 
 def fit_blend(
@@ -81,30 +76,29 @@ def fit_blend(
 ) -> tuple[tuple[str, ...], list[Predictor]]:
     """Average extra trees on every feature with a smooth kernel regression.
 
-    Returns the feature names, which start with `PHYSICAL_FEATURES`, and the predictors.
+    Returns the feature names and the predictors, whose sum counts for `share` of a model.
     """
     weights = np.ones(len(alloys)) if weights is None else weights
     names = RICH_FEATURES + element_features(alloys)
-    features, physical = feature_matrix(alloys, names), list(range(len(PHYSICAL_FEATURES)))
-    numeric, balance = targets.shape[1] == 1, system_weights(alloys)
-    pooled = pool_neighbours(
-        features[:, physical], targets, weights, alloys.systems(), 0.08 if numeric else 0.2
-    )
-    forest = fit_forest(
-        features, pooled, weights * balance, trees=trees, seed=seed, share=share * FOREST_SHARE
-    )
-    smooth, rest = partial(fit_kernel, alloys, features, targets, seed=seed), share * (1 - FOREST_SHARE)
-    if not numeric:
-        return names, [forest, *smooth(weights, columns=list(range(len(names))), length=0.7, share=rest)]
-    smooth = partial(
-        smooth, columns=[*physical, *range(len(RICH_FEATURES), len(names))], length=0.7, noise=0.05
-    )
-    # Huber weights from a first fit keep an odd measurement from bending its neighbourhood.
-    errors = np.abs(total_response(smooth(weights), features) - targets)[:, 0] + 1e-12
-    return names, [forest, *smooth(weights * np.clip(2 * np.median(errors) / errors, 0.05, 1), share=rest)]
+    features, numeric = feature_matrix(alloys, names), targets.shape[1] == 1
+    width = 0.08 if numeric else 0.2
+    pooled = _pool_neighbours(features[:, PHYSICAL_COLUMNS], targets, weights, alloys.systems(), width)
+    estimators = _extra_trees(features, pooled, weights * system_weights(alloys), trees, seed)
+    forest = Forest.from_trees(estimators, share * FOREST_SHARE / trees)
+
+    smooth = partial(fit_kernel, alloys, features, targets, seed=seed, length=0.7)
+    if numeric:
+        columns = [*PHYSICAL_COLUMNS, *range(len(RICH_FEATURES), len(names))]
+        smooth = partial(smooth, columns=columns, noise=0.05)
+        # Huber weights from a first fit keep an odd measurement from bending its neighbourhood.
+        errors = np.abs(total_response(smooth(weights), features) - targets)[:, 0] + 1e-12
+        weights = weights * np.clip(2 * np.median(errors) / errors, 0.05, 1)
+    else:
+        smooth = partial(smooth, columns=range(len(names)))
+    return names, [forest, *smooth(weights, share=share * (1 - FOREST_SHARE))]
 
 
-def pool_neighbours(
+def _pool_neighbours(
     features: np.ndarray, targets: np.ndarray, weights: np.ndarray, systems: np.ndarray, width: float
 ) -> np.ndarray:
     """Average each target with those of near-identical alloys of the same elements.
@@ -129,20 +123,3 @@ def system_weights(alloys: Alloys) -> np.ndarray:
     systems = alloys.systems()
     weights = 1 / np.sqrt(np.bincount(systems)[systems])
     return weights / weights.mean()
-
-
-def plain_forest(
-    train: Alloys, observed: np.ndarray, test: Alloys, *, seed: int, trees: int = 300
-) -> np.ndarray:
-    """Predict with the baseline: a random forest on the MTL-AMWO paper's five descriptors."""
-    kind = RandomForestRegressor if observed.dtype.kind == "f" else RandomForestClassifier
-    forest = kind(trees, random_state=seed).fit(feature_matrix(train, FIVE_DESCRIPTORS), observed)
-    return forest.predict(feature_matrix(test, FIVE_DESCRIPTORS))
-
-
-def constant_guess(observed: np.ndarray, count: int) -> np.ndarray:
-    """Predict with the plainest baseline: the mean, or the commonest class."""
-    if observed.dtype.kind == "f":
-        return np.full(count, observed.mean())
-    labels, counts = np.unique(observed, return_counts=True)
-    return np.full(count, labels[counts.argmax()])

@@ -33,9 +33,9 @@ _LATEX = _TEXT | {
 
 def _write(tokens: Sequence[Token], forms: dict[str, str], name: Callable[[str], str]) -> str:
     def leaf(token: Token) -> tuple[str, bool]:
-        return (
-            name(token) if isinstance(token, str) else f"({token:.3g})" if token < 0 else f"{token:.3g}"
-        ), False
+        if isinstance(token, str):
+            return name(token), False
+        return f"({token:.3g})" if token < 0 else f"{token:.3g}", False
 
     def apply(operator: str, *operands: tuple[str, bool]) -> tuple[str, bool]:
         first, second = operands[0], operands[-1]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
+from operator import itemgetter
 
 import numpy as np
 
@@ -73,24 +74,20 @@ class ClassOutput:
         classes, best = np.array(self.classes, dtype=object), values.argmax(axis=1)
         members = (values >= self.set_threshold) | (np.arange(len(classes)) == best[:, None])
         codes = np.packbits(members, axis=1)
-        _, first, which = np.unique(codes.view(f"V{codes.shape[1]}").ravel(), True, True)
+        records = codes.view(f"V{codes.shape[1]}").ravel()  # Each distinct set is spelled out once.
+        _, first, which = np.unique(records, return_index=True, return_inverse=True)
         sets = np.array([SET_SEPARATOR.join(classes[row]) for row in members[first]], dtype=object)
         probabilities = {f"_p_{name}": values[:, i] for i, name in enumerate(self.classes)}
         return {"": classes[best], **probabilities, "_set": sets[which]}
 
     def calibrated(self, trials: Sequence[HeldOut]) -> ClassOutput:
         """Fit the sharpness by likelihood; then take the set threshold that covers every trial."""
-        truths = [self.encode(trial.observed) for trial in trials]
-
-        def true_probabilities(output: ClassOutput, merged: bool) -> list[np.ndarray]:
-            same = self.membership @ self.membership.T if merged else np.eye(len(self.kinds))
-            pairs = zip(trials, truths, strict=True)
-            return [(output._kind_probabilities(t.raw) * (truth @ same)).sum(axis=1) for t, truth in pairs]
-
+        raw = np.vstack([trial.raw for trial in trials])
+        truth = np.vstack([self.encode(trial.observed) for trial in trials]) > 0
         options = [replace(self, sharpness=float(s)) for s in np.geomspace(0.4, 2.5, 21)]
-        best = max(options, key=lambda o: np.log(np.concatenate(true_probabilities(o, False))).sum())
-        threshold = min(-conformal_quantile(-p) for p in true_probabilities(best, True))
-        return replace(best, set_threshold=threshold)
+        best = max(options, key=lambda option: np.log(option._kind_probabilities(raw)[truth]).sum())
+        chances = [best.values(t.raw)[self.encode(t.observed) @ self.membership > 0] for t in trials]
+        return replace(best, set_threshold=min(-conformal_quantile(-p) for p in chances))
 
 
 @dataclass(frozen=True)
@@ -139,22 +136,21 @@ class NumericOutput:
 
     def calibrated(self, trials: Sequence[HeldOut]) -> NumericOutput:
         """Take the width that covers every trial, in the shape with the best interval score."""
-        values = [self.values(trial.raw)[:, 0] for trial in trials]
-
-        errors = [np.abs(trial.observed - value) for trial, value in zip(trials, values, strict=True)]
-
-        def fitted(growth: float, reach: float) -> tuple[float, NumericOutput]:
-            shape = replace(self, growth=growth, reach=reach)
-            spreads = [shape._spread(v, t.distance) for v, t in zip(values, trials, strict=True)]
-            width = max(conformal_quantile(e / s) for e, s in zip(errors, spreads, strict=True))
-            half = width * np.concatenate(spreads)
-            misses = np.maximum(np.concatenate(errors) - half, 0)
-            return float(np.mean(half + misses / (1 - COVERAGE))), replace(shape, width=width)
-
         growths = (0.0, 0.25, 0.5, 1.0) if self.floor > 0 else (0.0,)
-        return min(
-            (fitted(g, r) for g, r in product(growths, (1.0, 2.0, 4.0, 8.0))), key=lambda pair: pair[0]
-        )[1]
+        shapes = [replace(self, growth=g, reach=r) for g, r in product(growths, (1.0, 2.0, 4.0, 8.0))]
+        return min((shape._covering(trials) for shape in shapes), key=itemgetter(0))[1]
+
+    def _covering(self, trials: Sequence[HeldOut]) -> tuple[float, NumericOutput]:
+        """Return this shape's interval score, and itself at the width that covers every trial."""
+        errors, spreads = [], []
+        for trial in trials:
+            value = self.values(trial.raw)[:, 0]
+            errors.append(np.abs(trial.observed - value))
+            spreads.append(self._spread(value, trial.distance))
+        width = max(conformal_quantile(e / s) for e, s in zip(errors, spreads, strict=True))
+        half = width * np.concatenate(spreads)
+        misses = np.maximum(np.concatenate(errors) - half, 0)
+        return float(np.mean(half + misses / (1 - COVERAGE))), replace(self, width=width)
 
 
 Output = ClassOutput | NumericOutput

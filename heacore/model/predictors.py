@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from heacore.model.kernels import sum_leaves
-from heacore.stats import squared_distances
+from heacore.stats import squared_distances, standardizer
 
 Z_LIMIT = 4  # Standardized inputs stop here, so that one odd feature cannot decide everything.
 
@@ -89,6 +89,12 @@ class Kernel(Scaled):
     weights: np.ndarray
     length: float
     gaussian: bool = False
+
+    @classmethod
+    def unfitted(cls, features: np.ndarray, columns: Sequence[int], length: float) -> Kernel:
+        """Return a kernel without centres; `length` is in standard deviations per feature."""
+        mean, scale = standardizer(features[:, columns])
+        return cls(np.array(columns), mean, scale, np.zeros(0), np.zeros(0), length * len(columns) ** 0.5)
 
     def centred_on(self, features: np.ndarray) -> Kernel:
         return replace(self, centres=self.inputs(features))

@@ -61,16 +61,16 @@ class Result:
     @classmethod
     def of_model(cls, model: Model) -> "Result":
         """Wrap a bare model, so that it can be reported and archived like a run."""
-        settings = {
-            "target": model.target,
-            "method": model.card.get("method"),
-            "data": model.card.get("data"),
-        }
-        return cls("model", {"scores": model.card.get("scores", pd.DataFrame())}, settings, [], model)
+        settings = {"target": model.target, "method": model.card["method"], "data": model.card["data"]}
+        return cls("model", {"scores": model.card["scores"]}, settings, [], model)
 
     @property
     def title(self) -> str:
         return title(self.kind, self.settings)
+
+    @property
+    def unit(self) -> str:
+        return self.model.unit if self.model else self.settings.get("unit", "")
 
     @property
     def scores(self) -> pd.DataFrame:
@@ -80,9 +80,8 @@ class Result:
         """Write everything into the folder; `result.json` comes last and marks it complete."""
         for name, companion in self.companions.items():
             companion.save(Path(folder) / name)
-        document = {
-            name: getattr(self, name) for name in ("kind", "settings", "findings", "versions", "tables")
-        }
+        saved = ("kind", "settings", "findings", "versions", "tables")
+        document = {name: getattr(self, name) for name in saved}
         document["models"] = ["."] * bool(self.model) + list(self.companions)
         files = model_files(self.model) if self.model else {}
         write_files(Path(folder), files | {"result.json": to_json(document)})
@@ -97,10 +96,7 @@ def load_result(folder: str | Path, *, with_models: bool = True) -> Result:
         raise InputError(f"'{folder}' holds no finished run. Give a folder made with --out.")
     document = read_json(path)
     with reading(path):
-        saved = document.pop("models")
-        models = {
-            name: load_model(path.parent / name)
-            for name in (".", *COMPANIONS)
-            if name in saved and with_models
-        }
+        names = [name for name in (".", *COMPANIONS) if name in document["models"] and with_models]
+        models = {name: load_model(path.parent / name) for name in names}
+        del document["models"]
         return Result(**document, model=models.pop(".", None), companions=models)

@@ -12,7 +12,7 @@ from heacore.chemistry.alloys import Alloys
 from heacore.chemistry.elements import ElementTable, element_table
 from heacore.datasets import Dataset
 from heacore.errors import InputError
-from heacore.files import read_json, reading, to_json, write_files
+from heacore.files import read_json, reading, to_json
 from heacore.model.core import Model
 from heacore.model.expressions import Expression, Scaling
 from heacore.model.outputs import ClassOutput, NumericOutput
@@ -70,10 +70,6 @@ def model_files(model: Model) -> dict[str, bytes]:
     arrays: dict[str, np.ndarray] = {}
     document = {"model": encode(model, arrays), "probes": _probe(model)}
     return {"arrays.npz": pack(arrays), "model.json": to_json(document)}
-
-
-def save_model(model: Model, folder: Path) -> None:
-    write_files(folder, model_files(model))
 
 
 def load_model(folder: str | Path) -> Model:

@@ -6,8 +6,10 @@ feature count. Decoded, it is a slots × 4 array of level numbers.
 
 from dataclasses import dataclass, replace
 from itertools import product
+from typing import Self
 
 import numpy as np
+from numpy.random import Generator
 from scipy.stats import poisson
 from sklearn import config_context
 from sklearn.tree import DecisionTreeClassifier
@@ -15,8 +17,9 @@ from sklearn.tree import DecisionTreeClassifier
 from heacore.chemistry.alloys import Alloys
 from heacore.chemistry.features import FIVE_DESCRIPTORS, RICH_FEATURES, feature_matrix
 from heacore.model.predictors import Forest
+from heacore.parallel import parallel
 from heacore.phase.settings import Settings
-from heacore.progress import Progress, parallel, silent
+from heacore.progress import Progress, silent
 
 BAG_SHARE = 0.6  # Draws per class, as a share of the largest class.
 TILT = 0.25  # Repeated draws cover less ground, so a class's votes count size^−TILT.
@@ -40,13 +43,8 @@ class Bags:
 
     @classmethod
     def draw(
-        cls,
-        alloys: Alloys,
-        classes: np.ndarray,
-        rows: np.ndarray,
-        settings: Settings,
-        rng: np.random.Generator,
-    ) -> "Bags":
+        cls, alloys: Alloys, classes: np.ndarray, rows: np.ndarray, settings: Settings, rng: Generator
+    ) -> Self:
         """Draw the bags, and order them by mean δ so that nearby numbers mean similar bags."""
         features = feature_matrix(alloys, feature_names(settings)).astype(np.float32)
         keys = rng.random((settings.bags, len(alloys)))
@@ -146,11 +144,9 @@ class Validator:
         counts = np.bincount(self.classes)
         balanced = 1 / (counts[self.classes] * np.count_nonzero(counts))
         self.weights = np.full(len(rows), 1 / len(rows)) if self.settings.as_published else balanced
-        votes = []
-        for bag_votes in parallel(_votes, [(bags, bag, rows) for bag in range(self.settings.bags)]):
-            votes.append(bag_votes)
-            progress(len(votes) / self.settings.bags, "Growing trees on each bag")
-        self.votes = np.array(votes)  # bag × depth × leaf × features × class × row
+        tasks = [(bags, bag, rows) for bag in range(self.settings.bags)]
+        votes = parallel(_votes, tasks, progress, "Growing trees on each bag")
+        self.votes = np.array(list(votes))  # bag × depth × leaf × features × class × row
 
     def __call__(self, positions: np.ndarray) -> np.ndarray:
         slots = decode(positions, self.settings)

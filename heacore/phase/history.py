@@ -10,6 +10,7 @@ import numpy as np
 
 from heacore.chemistry.alloys import Alloys
 from heacore.chemistry.elements import TABLES
+from heacore.datasets import Dataset
 from heacore.errors import InputError
 from heacore.files import home, read_json, reading, to_json, write_files
 from heacore.phase.settings import Settings
@@ -74,9 +75,11 @@ def remember(entry: History) -> None:
     write_files(library_folder(), {f"{entry.key}.json": to_json(asdict(entry))})
 
 
-def eligible(
-    library: Sequence[History], problem: str, components: int, test: Alloys, settings: Settings
-) -> list[History]:
+def usual_components(data: Dataset) -> int:
+    return int(np.median(data.alloys.components))
+
+
+def eligible(library: Sequence[History], seen: Dataset, test: Alloys, settings: Settings) -> list[History]:
     """Keep the histories that fit this search and never saw its test alloys.
 
     The paper wants the same number of components; the default accepts the nearest on offer.
@@ -86,8 +89,9 @@ def eligible(
         entry
         for entry in library
         if (entry.layout, len(entry.statistics)) == (settings.layout, settings.bags)
-        and entry.problem != problem
+        and entry.problem != seen.fingerprint
         and not Alloys.parse(entry.formulas).isin(test).any()
     ]
+    components = usual_components(seen)
     gap = 0 if settings.as_published else min((abs(e.components - components) for e in usable), default=0)
     return [entry for entry in usable if abs(entry.components - components) == gap]

@@ -30,12 +30,9 @@ class MetaLearner:
         self.measured = measure(self.samples)
         inputs = meta_features(self.samples, statistics, self.settings)
         self.mean, self.scale = standardizer(inputs)
+        seed = int(rng.integers(2**31))
         self.network = MLPRegressor(
-            hidden_layer_sizes=(32,),
-            alpha=20,
-            solver="lbfgs",
-            max_iter=100,
-            random_state=int(rng.integers(2**31)),
+            hidden_layer_sizes=32, alpha=20, solver="lbfgs", max_iter=100, random_state=seed
         )
         with warnings.catch_warnings(category=ConvergenceWarning, action="ignore"), threadpool_limits(1):
             standardized = (self.measured - self.measured.mean()) / (self.measured.std() or 1)

@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from heacore.datasets import Dataset
 from heacore.optimize.brdpc import brdpc
 from heacore.optimize.search import AdaptiveWalrus, DifferentialEvolution, Optimizer, Walrus
 from heacore.optimize.transfer import Clustering, Representatives, best_match, transferred, unit_scaled
 from heacore.phase.ensemble import Validator, canonical, decode
-from heacore.phase.history import History
+from heacore.phase.history import History, usual_components
 from heacore.phase.meta import MetaLearner, meta_features
 
 FINALISTS = 10
@@ -60,7 +61,7 @@ class Search:
             self.optimizer.positions = proposals[np.argsort(-meta(proposals))[: s.population]]
         self.interval = max(1, int(np.ceil(self.rng.random() * s.iterations)))  # The paper's ⌈μT⌉.
         self.representatives: Representatives | None = None
-        self.clusters: dict[str, np.ndarray] = {}
+        self.clusters: tuple[np.ndarray, ...] = ()  # Points, labels and fitness at the transfer step.
         self.transfer: dict[str, Any] = {"history": "", "similarity": np.nan, "replaced": 0}
 
     def _fitness(self, positions: np.ndarray) -> np.ndarray:
@@ -72,11 +73,10 @@ class Search:
         """Advance one iteration, and return the best fitness so far."""
         optimizer, s = self.optimizer, self.settings
         optimizer.step()
+        finished = optimizer.iteration == s.iterations
         if optimizer.iteration == min(s.transfer_at, s.iterations) and self.method.transfer:
             self._cluster_and_transfer()
-        elif self.representatives and (
-            optimizer.iteration % self.interval == 0 or optimizer.iteration == s.iterations
-        ):
+        elif self.representatives and (optimizer.iteration % self.interval == 0 or finished):
             self.representatives.update(optimizer.positions, optimizer.scores)
         return float(optimizer.leader_scores[0])
 
@@ -85,7 +85,7 @@ class Search:
         points = meta_features(optimizer.positions, self.meta.statistics, s)
         (scaled,) = unit_scaled(points)
         labels = self.method.cluster(scaled)
-        self.clusters = {"points": scaled, "cluster": labels, "fitness": optimizer.scores.copy()}
+        self.clusters = scaled, labels, optimizer.scores.copy()
         self.representatives = Representatives(optimizer.positions, optimizer.scores, labels)
         if not self.histories:
             return
@@ -108,7 +108,16 @@ class Search:
         _, first = np.unique(decode(ranked, self.settings), axis=0, return_index=True)
         return ranked[np.sort(first)[:FINALISTS]]
 
-    def solutions(self) -> tuple[np.ndarray, int]:
-        """Return what the history library keeps, and how many of the first are representatives."""
+    def history(self, seen: Dataset) -> History:
+        """Return what the library keeps of this search on these rows."""
         best = self.representatives.positions if self.representatives else self.optimizer.leaders[:1]
-        return np.vstack([best, np.unique(self.optimizer.positions, axis=0)]), len(best)
+        return History(
+            name=seen.name,
+            problem=seen.fingerprint,
+            layout=self.settings.layout,
+            components=usual_components(seen),
+            formulas=seen.alloys.formulas(),
+            statistics=self.meta.statistics.round(5).tolist(),
+            solutions=np.vstack([best, np.unique(self.optimizer.positions, axis=0)]).round(3).tolist(),
+            representatives=len(best),
+        )

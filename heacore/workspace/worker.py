@@ -14,7 +14,8 @@ import heacore
 from heacore.errors import InputError
 from heacore.files import read_json, write_files
 from heacore.model import Result, load_model, load_result
-from heacore.progress import Progress, Rows, cluster
+from heacore.parallel import cluster
+from heacore.progress import Progress, Rows
 from heacore.workspace.runs import Run
 from heacore.workspace.uploads import load_dataset
 

@@ -8,15 +8,17 @@ from sklearn.model_selection import GridSearchCV
 
 import heacore
 from heacore import InputError
-from heacore.adaptation import evidence, regressors, symbolic
-from heacore.adaptation.domains import virtual_samples
+from heacore.adaptation import evidence, holdouts, regressors, symbolic
+from heacore.adaptation.domains import Measured, virtual_samples
+from heacore.adaptation.pipeline import Adapter
 from heacore.adaptation.settings import PRESETS
 from heacore.chemistry.alloys import Alloys
 from heacore.chemistry.features import feature, feature_matrix
 from heacore.model.expressions import Expression, Scaling, depth
 from heacore.model.notation import latex, plain_text
 from heacore.model.predictors import total_response
-from heacore.stats import pearson
+from heacore.progress import silent
+from heacore.stats import grouped_folds, pearson
 
 
 def test_a_five_element_alloy_has_the_papers_fifty_neighbours():
@@ -108,6 +110,19 @@ def test_target_measurements_never_guide_the_features_but_improve_the_model(doma
     assert "no measurements" in blind.findings[0]
 
 
+@pytest.mark.parametrize("as_published", [False, True])
+def test_held_out_source_values_never_reach_their_own_predictions(domains, quick_adapt, as_published):
+    source, settings = domains[0], replace(quick_adapt, as_published=as_published)
+    virtual = virtual_samples(domains[1].alloys, np.random.default_rng(0))
+    _, first = grouped_folds(source.alloys.systems(), holdouts.CALIBRATION_FOLDS, 0)[0]
+    true = source.table.hardness.to_numpy()
+    spoiled = np.where(np.isin(np.arange(len(true)), first), 3000, true)
+    adapters = [Adapter.find(Measured(source.alloys, v), virtual, settings, 0) for v in (true, spoiled)]
+    before, after = (holdouts.cross_validate(adapter, virtual, silent)[0].raw for adapter in adapters)
+    assert np.isclose(before, after)[: len(first)].all()
+    assert not np.isclose(before, after).all()
+
+
 def test_every_comparison_is_reported(results):
     tables = results["adapt"].tables
     assert len(tables["regressors"]) == 7 * 3
@@ -118,7 +133,7 @@ def test_every_comparison_is_reported(results):
 
 
 def test_verdict_admits_when_adaptation_did_not_help(hardness):
-    target = evidence.Measured(hardness.alloys[:10], np.arange(10.0))
+    target = Measured(hardness.alloys[:10], np.arange(10.0))
     good, bad = target.values + 1, target.values + 9
     assert "did not help here" in evidence.verdict(target, {"Adapted": bad, "Source only": good}, "HV")[0]
     assert "helped here:" in evidence.verdict(target, {"Adapted": good, "Source only": bad}, "HV")[0]
