@@ -14,6 +14,8 @@ import pandas as pd
 from heacore.chemistry.alloys import Alloys
 from heacore.errors import InputError
 
+TO_HV = {"HV": 1.0, "GPa": 1000 / 9.80665, "MPa": 1 / 9.80665}
+
 
 def _empty(*columns: str) -> pd.DataFrame:
     return pd.DataFrame(columns=list(columns))
@@ -71,6 +73,14 @@ class Dataset:
         usable = [c for c in names if self.is_numeric(c) or self.table[c].nunique() <= 30]
         return sorted(usable, key=lambda name: {"phase": 0, "hardness": 1, "structure": 2}.get(name, 3))
 
+    @property
+    def hardness_units(self) -> dict[str, str]:
+        """Return the unit of each column that the reader recognised as hardness."""
+        for name, role in self.roles.items():
+            if match := re.fullmatch(r"hardness \((.*)\)", role):
+                return {name: match[1], "hardness": "HV"}
+        return {}
+
     def is_numeric(self, column: str) -> bool:
         values = self.table[column].infer_objects()
         return pd.api.types.is_numeric_dtype(values) and not pd.api.types.is_bool_dtype(values)
@@ -87,9 +97,11 @@ class Dataset:
 
     def with_results(self, formulas: list[str], target: str, values: list[float]) -> Dataset:
         """Return the dataset with newly measured alloys added, under the next round's name."""
-        table = pd.concat(
-            [self.table, pd.DataFrame({"formula": formulas, target: values})], ignore_index=True
-        )
+        added = pd.DataFrame({"formula": formulas, target: values})
+        if entered := self.hardness_units.get(target):  # The file's own column and `hardness` stay in step.
+            for name, unit in self.hardness_units.items():
+                added[name] = added[target] * (TO_HV[entered] / TO_HV[unit])
+        table = pd.concat([self.table, added], ignore_index=True)
         name, _, number = self.name.partition(", round ")
         following = int(number) + 1 if number.isdigit() else 2
         return replace(Dataset.of(table, f"{name}, round {following}"), roles=self.roles)

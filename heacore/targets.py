@@ -99,8 +99,8 @@ class Target:
 def unit_of(dataset: Dataset, name: str) -> str:
     if not dataset.is_numeric(name):
         return ""
-    if match := re.fullmatch(r"hardness \((.*)\)", dataset.roles.get(name, "")):
-        return "HV" if name == "hardness" else match[1]
+    if unit := dataset.hardness_units.get(name):
+        return unit
     if name.lower() in ("hardness", "hv") and dataset.table[name].median() > 30:  # Not GPa.
         return "HV"
     match = re.search(r"[(\[]([^()\[\]]{1,12})[)\]]$", name)

@@ -28,9 +28,8 @@ class ActivationRule:
         return 100 if (cap := self.caps.get(symbol)) is None else cap
 
     def allows(self, alloys: Alloys) -> np.ndarray:
-        return (100 * alloys.fractions <= np.array([self.limit(s) for s in alloys.elements]) + 1e-9).all(
-            axis=1
-        )
+        limits = np.array([self.limit(symbol) for symbol in alloys.elements])
+        return (100 * alloys.fractions <= limits + 1e-9).all(axis=1)
 
 
 COMMON = "common"

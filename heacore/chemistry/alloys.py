@@ -41,11 +41,12 @@ class Alloys:
         rows = np.repeat(np.arange(len(compositions)), [len(c) for c in compositions])
         amounts = np.zeros((len(compositions), len(position)))
         amounts[rows, [position[s] for s in symbols]] = [x for c in compositions for x in c.values()]
-        return cls(tuple(position), amounts / amounts.sum(axis=1, keepdims=True))
+        return cls.from_shares(list(position), amounts)
 
     @classmethod
-    def from_weights(cls, elements: Sequence[str], weights: np.ndarray) -> Alloys:
-        moles = weights / element_table().values("mass", elements)
+    def from_shares(cls, elements: Sequence[str], shares: np.ndarray, basis: str = "at%") -> Alloys:
+        """Take an alloys × elements array of amounts: by weight if the basis is "wt%", else by atoms."""
+        moles = shares / element_table().values("mass", elements) if basis == "wt%" else shares
         return cls(tuple(elements), moles / moles.sum(axis=1, keepdims=True))
 
     @classmethod

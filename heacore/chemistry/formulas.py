@@ -178,9 +178,8 @@ def _with_balance(base: Amounts, additions: Amounts, basis: str) -> Amounts:
 def _whole(amounts: Amounts, basis: str) -> Amounts:
     total = sum(amounts.values())
     if not _is_whole(total):
-        raise InputError(
-            f"the amounts add up to {total:g} {basis}, not 100. Name the balance, as in Fe-18Cr-8Ni"
-        )
+        remedy = "Name the balance, as in Fe-18Cr-8Ni"
+        raise InputError(f"the amounts add up to {total:g} {basis}, not 100. {remedy}")
     return _by_mass(amounts, -1) if basis == "wt%" else amounts
 
 

@@ -34,12 +34,7 @@ def rebalance(percent: Amounts, element: str, value: float, locked: Collection[s
 
 
 def from_percent(percent: Amounts, basis: str) -> Alloys:
-    amounts = np.array([list(percent.values())], dtype=float)
-    return (
-        Alloys.from_weights(list(percent), amounts)
-        if basis == "wt%"
-        else Alloys(tuple(percent), amounts / amounts.sum())
-    )
+    return Alloys.from_shares(list(percent), np.array([list(percent.values())], dtype=float), basis)
 
 
 def to_percent(alloy: Alloys, basis: str) -> Amounts:

@@ -19,14 +19,19 @@ def _inert(cell: object) -> object:
     return f"'{cell}" if is_formula else cell
 
 
+def _cells(column: pd.Series) -> pd.Series:
+    if pd.api.types.is_float_dtype(column):  # Several times faster than to_csv's own float_format.
+        return column.map("{:.10g}".format, na_action="ignore")
+    if pd.api.types.is_numeric_dtype(column):
+        return column
+    changed = {cell: inert for cell in column.unique().tolist() if (inert := _inert(cell)) is not cell}
+    return column.replace(changed) if changed else column
+
+
 def to_csv(table: pd.DataFrame) -> str:
     """Write CSV in which no text can act as a spreadsheet formula."""
-    safe = table.reset_index(drop=True)
-    for i, (_, column) in enumerate(safe.items()):
-        if not pd.api.types.is_numeric_dtype(column):
-            changed = {cell: inert for cell in column.unique() if (inert := _inert(cell)) is not cell}
-            safe.isetitem(i, column.replace(changed) if changed else column)
-    return safe.rename(columns=_inert).to_csv(index=False, lineterminator="\n", float_format="%.10g")
+    safe = table.reset_index(drop=True).apply(_cells).rename(columns=_inert)
+    return safe.to_csv(index=False, lineterminator="\n")
 
 
 def csv_file(table: pd.DataFrame) -> bytes:

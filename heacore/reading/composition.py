@@ -1,7 +1,6 @@
 """Decide where a sheet keeps its compositions, and read them."""
 
 import re
-from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -11,29 +10,13 @@ from heacore.chemistry.formulas import Amounts, parse_formula, write_formula
 from heacore.chemistry.spelling import BASIS, stated_basis
 from heacore.datasets import find_column
 from heacore.errors import AmbiguityError, InputError
-from heacore.reading.element_columns import ElementColumns, read_element_columns
+from heacore.reading.element_columns import Compositions, Note, read_element_columns
 from heacore.reading.header import Sheet, is_alloy
 from heacore.reading.numbers import NumberReader, is_missing, is_number
 from heacore.reading.options import NONE, ReadOptions
 
 DISAGREEMENT = 0.015  # Atomic fraction by which a formula may differ from its element columns.
 _DITTO = ['"', "''", "”", "〃", "ditto", "same", "as above", "idem"]
-
-Note = tuple[int | None, str, str]  # Spreadsheet row, kind, text.
-
-
-@dataclass
-class Compositions:
-    """Formulas and their readings for the good rows; text and a reason for the others."""
-
-    formulas: pd.Series
-    amounts: dict[str, Amounts]
-    rejected: dict[int, tuple[str, str]]
-    roles: dict[str, str]
-    notes: list[Note] = field(default_factory=list)
-
-    def alloys(self, rows: pd.Index) -> Alloys:
-        return Alloys.from_amounts([self.amounts[text] for text in self.formulas[rows].tolist()])
 
 
 def read_compositions(sheet: Sheet, numbers: NumberReader, options: ReadOptions) -> Compositions:
@@ -47,7 +30,7 @@ def read_compositions(sheet: Sheet, numbers: NumberReader, options: ReadOptions)
             "No compositions were found. The file needs a column of formulas such as "
             "Al0.5CoCrFeNi, or one column per element headed with its symbol."
         )
-    return _from_elements(sheet, columns)
+    return columns
 
 
 def _formula_column(sheet: Sheet, options: ReadOptions) -> str | None:
@@ -85,11 +68,13 @@ def _from_formulas(sheet: Sheet, column: str, options: ReadOptions) -> Compositi
             reasons[text] = str(error)
             continue
         rewritten[text] = text if basis is None or _reads_as(text, reading) else write_formula(reading)
-        amounts[rewritten[text]] = reading
-    bad = texts.isin(reasons)
+        amounts[text] = reading
+    bad = texts.isin(list(reasons))
     rejected = {row: (text, reasons[text]) for row, text in texts[bad].items()}
     role = f"formula ({basis})" if basis else "formula"
-    return Compositions(texts[~bad].map(rewritten), amounts, rejected, {column: role}, notes)
+    good = texts[~bad]
+    alloys = Alloys.from_amounts([amounts[text] for text in good.tolist()])
+    return Compositions(good.map(rewritten), alloys, rejected, {column: role}, notes)
 
 
 def _reads_as(text: str, reading: Amounts) -> bool:
@@ -110,17 +95,6 @@ def _fill_down(texts: pd.Series, choice: str | None) -> tuple[pd.Series, list[No
     return texts.mask(repeats).ffill().fillna(""), [(None, "reading", note)]
 
 
-def _from_elements(sheet: Sheet, columns: ElementColumns) -> Compositions:
-    amounts = {text: parse_formula(text) for text in columns.formulas.unique()}
-    cells = sheet.cells.loc[columns.reasons.index, list(columns.roles)]
-    rejected = {
-        row: (" ".join(f"{name} {text}" for name, text in values.items() if text), columns.reasons[row])
-        for row, values in cells.to_dict("index").items()
-    }
-    notes: list[Note] = [(None, "reading", note) for note in columns.notes]
-    return Compositions(columns.formulas, amounts, rejected, columns.roles, notes)
-
-
 def _cross_check(
     compositions: Compositions, sheet: Sheet, numbers: NumberReader, column: str, options: ReadOptions
 ) -> None:
@@ -131,9 +105,9 @@ def _cross_check(
         return
     if columns is None or (rows := compositions.formulas.index.intersection(columns.formulas.index)).empty:
         return
-    both = Alloys.concat(compositions.alloys(rows), _from_elements(sheet, columns).alloys(rows))
-    differs = np.abs(both.fractions[: len(rows)] - both.fractions[len(rows) :]).max(axis=1) > DISAGREEMENT
-    if differs.mean() > 0.5 and not options.formula:
+    ours, theirs = np.split(Alloys.concat(compositions.at(rows), columns.at(rows)).fractions, 2)
+    differing = rows[np.abs(ours - theirs).max(axis=1) > DISAGREEMENT]
+    if 2 * len(differing) > len(rows) and not options.formula:
         raise AmbiguityError(
             f"Column '{column}' and the element columns describe different alloys in most rows. "
             f"Choose the formula column, or '{NONE}' to use the element columns.",
@@ -141,6 +115,6 @@ def _cross_check(
             [column, NONE],
         )
     compositions.roles |= {name: f"{role}, to check the formula" for name, role in columns.roles.items()}
-    for row, other in zip(rows[differs], both[len(rows) :][differs].formulas(3), strict=True):
+    for row, other in zip(differing, columns.at(differing).formulas(3), strict=True):
         text = f"The formula {compositions.formulas[row]} was used; the element columns say {other}."
         compositions.notes.append((row, "mismatch", text))

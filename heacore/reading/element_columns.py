@@ -9,7 +9,6 @@ import pandas as pd
 
 from heacore.chemistry.alloys import Alloys
 from heacore.chemistry.elements import SYMBOLS
-from heacore.chemistry.formulas import write_formula
 from heacore.chemistry.spelling import BALANCE, BASIS, stated_basis
 from heacore.datasets import find_column
 from heacore.errors import AmbiguityError, InputError
@@ -21,17 +20,24 @@ SUM_TOLERANCE = 0.05
 _RATIO = re.compile("ratio", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class ElementColumns:
-    """One formula per readable row, one reason per other row, and how the columns were taken."""
+Note = tuple[int | None, str, str]  # Spreadsheet row, kind, text.
+
+
+@dataclass
+class Compositions:
+    """Formulas and alloys of the good rows; text and a reason for the others; each column's role."""
 
     formulas: pd.Series
-    reasons: pd.Series
+    alloys: Alloys
+    rejected: dict[int, tuple[str, str]]
     roles: dict[str, str]
-    notes: list[str]
+    notes: list[Note]
+
+    def at(self, rows: pd.Index) -> Alloys:
+        return self.alloys[self.formulas.index.get_indexer(rows)]
 
 
-def read_element_columns(sheet: Sheet, numbers: NumberReader, options: ReadOptions) -> ElementColumns | None:
+def read_element_columns(sheet: Sheet, numbers: NumberReader, options: ReadOptions) -> Compositions | None:
     cells = sheet.cells[_candidates(sheet, options)]
     if cells.shape[1] < (1 if options.balance or options.elements else 2):
         return None
@@ -51,13 +57,16 @@ def read_element_columns(sheet: Sheet, numbers: NumberReader, options: ReadOptio
         amounts = _balanced(amounts, marked.set_axis(symbols, axis=1), options.balance)
     reasons = reasons.combine_first(_bad_totals(amounts, basis))
     good = amounts.drop(reasons.index)
-    if basis == "wt%":
-        formulas = Alloys.from_weights(list(good), good.to_numpy()).formulas()
-    else:
-        shares = good.to_numpy() / good.to_numpy().sum(axis=1, keepdims=True)
-        formulas = [write_formula(dict(zip(good, row, strict=True))) for row in shares.tolist()]
+    formulas = Alloys.from_shares(list(good), good.to_numpy(), basis).formulas()
+    rejected = {
+        row: (" ".join(f"{name} {text}" for name, text in texts.items() if text), reasons[row])
+        for row, texts in cells.loc[reasons.index].to_dict("index").items()
+    }
     roles = {name: f"{symbol} ({basis})" for name, symbol in zip(names, symbols, strict=True)}
-    return ElementColumns(pd.Series(formulas, good.index, dtype=object), reasons, roles, notes)
+    assumptions: list[Note] = [(None, "reading", note) for note in notes]
+    return Compositions(
+        pd.Series(formulas, good.index, "str"), Alloys.parse(formulas), rejected, roles, assumptions
+    )
 
 
 def _candidates(sheet: Sheet, options: ReadOptions) -> list[str]:
@@ -200,7 +209,5 @@ def _bad_totals(amounts: pd.DataFrame, basis: str) -> pd.Series:
     totals = amounts.sum(axis=1)
     off = np.minimum((totals / 100 - 1).abs(), (totals - 1).abs()) > SUM_TOLERANCE + 1e-9
     bad = totals[(totals <= 0) | (off & (basis != "ratio"))]
-    whole = _whole(amounts) or 100
-    return bad.map(
-        lambda x: f"The amounts add up to {x:.4g}, not {whole}." if x else "No amounts are given."
-    ).astype(object)
+    message = f"The amounts add up to {{:.4g}}, not {_whole(amounts) or 100}."
+    return bad.map(lambda total: message.format(total) if total else "No amounts are given.").astype(object)

@@ -81,7 +81,7 @@ def to_sheet(grid: Grid, header_row: int | None = None) -> Sheet:
     if not body:
         raise InputError("The file has a header but no alloys. Add one alloy per row.")
     width = max(len(header), *map(len, body.values()))
-    cells = pd.DataFrame([row + [""] * (width - len(row)) for row in body.values()], list(body), dtype=object)
+    cells = pd.DataFrame([row + [""] * (width - len(row)) for row in body.values()], list(body), dtype="str")
     filled = cells != ""
     beyond = filled.iloc[:, len(header) :].any(axis=1) & bool(header_row)
     if header and beyond.all() and not filled.iloc[:, len(header) :].all().any():

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 import pandas as pd
 
 from heacore.chemistry.phases import PhaseReading, read_phase_label
-from heacore.datasets import find_column
+from heacore.datasets import TO_HV, find_column
 from heacore.errors import AmbiguityError, InputError
 from heacore.reading.header import Sheet
 from heacore.reading.numbers import NumberReader, cell_unit, is_missing, is_number
 from heacore.reading.options import CHOICES, NONE, ReadOptions
 
-TO_HV = {"HV": 1.0, "GPa": 1000 / 9.80665, "MPa": 1 / 9.80665}
 MAX_HARDNESS = 5000  # HV; beyond any alloy, so a sign of the wrong unit.
 
 _UNIT = {"HV": r"(?<![a-z])hv(?![a-z])|vhn|kgf", "GPa": "gpa", "MPa": "mpa"}
@@ -43,18 +42,13 @@ class Phases:
 
 def read_hardness(sheet: Sheet, numbers: NumberReader, options: ReadOptions) -> Hardness | None:
     cells = sheet.cells
-    candidates = [
-        name
-        for name in cells
-        if _HARDNESS.search(name.lower())
-        and not _NOT_VICKERS.search(name.lower())
-        and any(map(is_number, cells[name]))
-    ]
+    candidates = [name for name in cells if _holds_hardness(cells[name])]
     column = _choose("hardness", options.hardness, candidates, _PLAIN_HARDNESS, list(cells))
     if column is None:
         return None
     texts, values = cells[column], numbers.read(cells[column])
-    in_cells = texts.map({text: _unit_in(cell_unit(text)) for text in texts.unique()})
+    lettered = texts[texts.str.contains("[A-Za-z]")].unique().tolist()
+    in_cells = texts.map({text: _unit_in(cell_unit(text)) for text in lettered}).astype(object)
     stated = options.hardness_unit or _unit_in(column)
     if not stated and (units := sheet.unit_column("(?i)hv|gpa|mpa")) is not None:
         in_cells = in_cells.fillna(units.map(_unit_in))
@@ -62,17 +56,27 @@ def read_hardness(sheet: Sheet, numbers: NumberReader, options: ReadOptions) -> 
     hardness = values * in_cells.fillna(unit).map(TO_HV).astype(float)
     if not options.hardness_unit and not (10 <= hardness.median() <= MAX_HARDNESS or hardness.isna().all()):
         raise _ask_unit(f"The values in column '{column}' do not look like {unit}.")
-    bad = ~is_missing(texts) & ~hardness.between(0, MAX_HARDNESS, inclusive="right")
-    reasons = {
-        row: f"'{text}' in column '{column}' is not one hardness between 0 and {MAX_HARDNESS} HV."
-        for row, text in texts[bad].items()
-    }
-    for row, text in texts[~bad & (hardness < min(15, hardness.median() / 20))].items():
-        reasons[row] = (
-            f"'{text}' in column '{column}' is far below the rest. If it is in GPa, write '{text} GPa'."
-        )
     assumed = not stated and bool((in_cells.isna() & values.notna()).any())
-    return Hardness(column, unit, hardness, reasons, assumed)
+    return Hardness(column, unit, hardness, _implausible(texts, hardness), assumed)
+
+
+def _holds_hardness(cells: pd.Series) -> bool:
+    name = str(cells.name).lower()
+    return bool(_HARDNESS.search(name)) and not _NOT_VICKERS.search(name) and any(map(is_number, cells))
+
+
+def _implausible(texts: pd.Series, hardness: pd.Series) -> dict[int, str]:
+    bad = ~is_missing(texts) & ~hardness.between(0, MAX_HARDNESS, inclusive="right")
+    faults = {
+        f"is not one hardness between 0 and {MAX_HARDNESS} HV.": bad,
+        "is far below the rest. If it is in GPa, write '{} GPa'.": ~bad
+        & (hardness < min(15, hardness.median() / 20)),
+    }
+    return {
+        row: f"'{text}' in column '{texts.name}' {fault.format(text)}"
+        for fault, rows in faults.items()
+        for row, text in texts[rows].items()
+    }
 
 
 def _unit_in(text: str) -> str | None:

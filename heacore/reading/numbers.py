@@ -22,8 +22,12 @@ _NUMBER = re.compile(
 _THOUSANDS = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:\{mark}\d{{3}})+") for mark in ".,"}
 
 
+def _match(text: str) -> re.Match[str] | None:
+    return _NUMBER.fullmatch(text) if len(text) < 60 else None
+
+
 def is_number(text: str) -> bool:
-    return len(text) < 60 and bool(_NUMBER.fullmatch(text))
+    return bool(_match(text))
 
 
 def is_missing(cells: pd.Series) -> pd.Series:
@@ -31,8 +35,7 @@ def is_missing(cells: pd.Series) -> pd.Series:
 
 
 def cell_unit(text: str) -> str:
-    match = _NUMBER.fullmatch(text[:60])
-    return (match["early"] or match["late"] or "") if match else ""
+    return (match["early"] or match["late"] or "") if (match := _match(text)) else ""
 
 
 @dataclass(frozen=True)
@@ -43,21 +46,19 @@ class NumberReader:
 
     @classmethod
     def for_cells(cls, cells: pd.DataFrame) -> "NumberReader":
-        marks = set()
-        for text in pd.unique(cells.head(2000).to_numpy().ravel()):
-            if len(text) < 60 and (match := _NUMBER.fullmatch(text)):
-                marks.add(_decimal_mark(match["number"]))
-        marks.discard(None)
+        matches = filter(None, map(_match, pd.unique(cells.head(2000).to_numpy().ravel())))
+        marks = {_decimal_mark(match["number"]) for match in matches} - {None}
         return cls(marks.pop() if len(marks) == 1 else None)
 
     def read(self, cells: pd.Series) -> pd.Series:
         """Return the cells as floats, NaN where they hold no single finite number."""
-        codes, texts = pd.factorize(cells)
-        values = np.array([self._number(text, str(cells.name)) for text in texts.tolist()] + [np.nan])
-        return pd.Series(np.where(np.isfinite(values), values, np.nan)[codes], cells.index)
+        plain = cells.str.fullmatch("[0-9]+" if self.decimal == "," else r"[0-9]+\.?[0-9]*")
+        others = {text: self._number(text, str(cells.name)) for text in cells[~plain].unique().tolist()}
+        values = cells.where(plain).astype(float).fillna(cells[~plain].map(others).astype(float))
+        return values.where(np.isfinite(values))
 
     def _number(self, text: str, column: str) -> float:
-        if len(text) >= 60 or not (match := _NUMBER.fullmatch(text)):
+        if not (match := _match(text)):
             return np.nan
         number = re.sub(r"[\s'’]", "", match["number"]).replace("−", "-")
         mark = _decimal_mark(number) or self.decimal

@@ -6,17 +6,16 @@ from typing import Any
 
 import pandas as pd
 
-from heacore.chemistry.alloys import Alloys
 from heacore.datasets import Dataset, find_column
 from heacore.errors import AmbiguityError, InputError
-from heacore.reading.composition import Compositions, Note, read_compositions
+from heacore.reading.composition import read_compositions
+from heacore.reading.element_columns import Compositions, Note
 from heacore.reading.grid import Grid, check_size, read_grids
 from heacore.reading.header import to_sheet
 from heacore.reading.measurements import Hardness, Phases, read_hardness, read_phases
+from heacore.reading.notes import label_counts, measurement_notes, repeats
 from heacore.reading.numbers import NumberReader, is_missing, is_number
 from heacore.reading.options import ReadOptions
-
-HARDNESS_CONFLICT = 1.2  # Largest over smallest report of one alloy.
 
 
 def read_dataset(source: str | Path | bytes, *, name: str | None = None, **options: Any) -> Dataset:
@@ -36,9 +35,7 @@ def read_dataset(source: str | Path | bytes, *, name: str | None = None, **optio
     name, grids = name or "Pasted cells", read_grids(source)
     if settings.sheet is not None and settings.sheet not in grids:
         raise InputError(f"There is no sheet '{settings.sheet}'. The sheets are: {', '.join(grids)}.")
-    sheets = [settings.sheet] if settings.sheet is not None else list(grids)
-    if len(sheets) > 1:
-        sheets = [sheet for sheet in sheets if _holds_alloys(grids[sheet])] or sheets[:1]
+    sheets = _with_alloys(grids) if settings.sheet is None else [settings.sheet]
     if len(sheets) > 1:
         raise AmbiguityError(f"Several sheets hold alloys: {', '.join(sheets)}. Choose one.", "sheet", sheets)
     return _read_grid(grids[sheets[0]], name, settings)
@@ -50,6 +47,11 @@ def _file_bytes(path: Path) -> bytes:
         return path.read_bytes()
     except OSError as error:
         raise InputError(f"Cannot open '{path}': {error.strerror}.") from None
+
+
+def _with_alloys(grids: dict[str, Grid]) -> list[str]:
+    """Name the sheets that hold alloys; failing that, the first, whose error is then reported."""
+    return [name for name in grids if len(grids) == 1 or _holds_alloys(grids[name])] or list(grids)[:1]
 
 
 def _holds_alloys(grid: Grid) -> bool:
@@ -65,10 +67,8 @@ def _read_grid(grid: Grid, name: str, options: ReadOptions) -> Dataset:
     numbers = NumberReader(options.decimal) if options.decimal else NumberReader.for_cells(sheet.cells)
     compositions = read_compositions(sheet, numbers, options)
     others = sheet.cells.drop(columns=list(compositions.roles))
-    hardness, phases = (
-        read_hardness(replace(sheet, cells=others), numbers, options),
-        read_phases(others, options),
-    )
+    hardness = read_hardness(replace(sheet, cells=others), numbers, options)
+    phases = read_phases(others, options)
     reasons = (hardness.reasons if hardness else {}) | sheet.faults
     rejected = {row: (compositions.formulas.get(row, ""), why) for row, why in reasons.items()}
     wanted = _filtered(sheet.cells, options)
@@ -79,11 +79,11 @@ def _read_grid(grid: Grid, name: str, options: ReadOptions) -> Dataset:
     rows = wanted.difference(pd.Index(rejections.row))
     if rows.empty:
         raise InputError(f"No row could be read. Row {rejections.row[0]}: {rejections.reason[0]}")
-    alloys, notes = compositions.alloys(rows), list(compositions.notes)
+    alloys, notes = compositions.at(rows), list(compositions.notes)
     kept = [c for c in sheet.cells if not compositions.roles.get(c, "").startswith("formula")]
     columns = {c: _typed(sheet.cells.loc[rows, c], numbers, notes) for c in kept}
     table = _table(compositions.formulas[rows], columns, hardness, phases)
-    notes += _measurement_notes(hardness, phases, rows) + _repeats(table, alloys)
+    notes += measurement_notes(hardness, phases, rows) + repeats(table, alloys)
     return Dataset(
         name=name,
         table=table.reset_index(drop=True),
@@ -92,13 +92,13 @@ def _read_grid(grid: Grid, name: str, options: ReadOptions) -> Dataset:
         rejected=rejections,
         notes=pd.DataFrame(notes, columns=["row", "kind", "note"]).astype({"row": "Int64"}),
         roles=_roles(list(sheet.cells), compositions, hardness, phases),
-        phase_labels=_label_counts(phases, rows),
+        phase_labels=label_counts(phases, rows),
     )
 
 
 def _filtered(cells: pd.DataFrame, options: ReadOptions) -> pd.Index:
     for name, wanted in options.where.items():
-        column = cells[find_column(name, list(cells))]
+        column = cells[find_column(name, cells.columns)]
         values = [str(v).strip().casefold() for v in ([wanted] if isinstance(wanted, str) else wanted)]
         cells = cells[column.str.casefold().isin(values)]
         if cells.empty:
@@ -116,7 +116,7 @@ def _typed(cells: pd.Series, numbers: NumberReader, notes: list[Note]) -> pd.Ser
         for row, text in cells[values.isna() & ~missing].items():
             notes.append((row, "not a number", f"'{text}' in column '{cells.name}' was left empty."))
         return values
-    return cells.mask(cells == "").astype("str")
+    return cells.mask(cells == "")
 
 
 def _table(
@@ -148,62 +148,12 @@ def _roles(
     return roles
 
 
-def _label_counts(phases: Phases | None, rows: pd.Index) -> pd.DataFrame:
-    columns = ["label", "phase", "structure"]
-    readings = phases.readings.loc[rows].dropna(subset="label") if phases else pd.DataFrame(columns=columns)
-    counts = readings[columns].value_counts(dropna=False).reset_index(name="rows")
-    return counts.sort_values("phase", key=pd.notna, kind="stable", ignore_index=True)  # Unclear ones first.
-
-
-def _measurement_notes(hardness: Hardness | None, phases: Phases | None, rows: pd.Index) -> list[Note]:
-    notes: list[Note] = []
-    if hardness and hardness.assumed:
-        notes.append((None, "reading", f"Column '{hardness.column}' states no unit; its values fit HV only."))
-    if phases:
-        if phases.refined:
-            text = f"{phases.refined} rows labelled IM were read as SS+IM, as another column lists both."
-            notes.append((None, "reading", text))
-        readings = phases.readings.loc[rows]
-        for row, label in readings.label[readings.phase.isna()].dropna().items():
-            notes.append((row, "unclear phase", f"'{label}' has no clear class, so the phase is empty."))
-    return notes
-
-
-def _repeats(table: pd.DataFrame, alloys: Alloys) -> list[Note]:
-    """List each alloy that appears more than once, and whether its measurements conflict."""
-    groups = pd.Series(alloys.groups(), table.index)
-    groups = groups[groups.duplicated(keep=False)]
-    conflicts: dict[int, str] = {}
-    if "hardness" in table and table.hardness.dtype == float:
-        spans = table.hardness.groupby(groups).agg(["min", "max"])
-        for group, low, high in spans[spans["max"] > HARDNESS_CONFLICT * spans["min"]].itertuples():
-            conflicts[group] = f" Hardness runs from {low:.0f} to {high:.0f} HV."
-    if "phase" in table:
-        for group in table.phase.groupby(groups).nunique().loc[lambda counts: counts > 1].index:
-            conflicts[group] = conflicts.get(group, "") + " The phases differ."
-    members: dict[int, list[int]] = {}
-    for row, group in groups.items():
-        members.setdefault(group, []).append(row)
-    formulas = table.formula.to_dict()
-    return [
-        (
-            rows[0],
-            "conflict" if group in conflicts else "duplicate",
-            f"{formulas[rows[0]]} is in rows {', '.join(map(str, rows[:20]))}"
-            f"{' and more' if rows[20:] else ''}.{conflicts.get(group, '')}",
-        )
-        for group, rows in members.items()
-    ]
-
-
 def outline(
     data: bytes, sheet: str | None = None, header_row: int | None = None
 ) -> tuple[list[str], list[str]]:
     """Return a file's sheets and one sheet's columns, so that corrections can be offered."""
     grids = read_grids(data)
-    names = (
-        [sheet] if sheet in grids else [name for name in grids if _holds_alloys(grids[name])] or list(grids)
-    )
+    names = [sheet] if sheet in grids else _with_alloys(grids)
     try:
         return list(grids), list(to_sheet(grids[names[0]][:200], header_row).cells)
     except InputError:

@@ -52,6 +52,13 @@ def test_default_candidates_use_the_elements_of_the_best_alloys(hardness):
     assert set(proposed) <= set(leaders)
 
 
+@pytest.mark.parametrize(("column", "value"), [("Hardness (GPa)", 4.903), ("hardness", 500)])
+def test_new_results_fill_both_hardness_columns(column, value):
+    dataset = heacore.read_dataset(b"formula,Hardness (GPa)\nCoCrNi,2\n")
+    added = dataset.with_results(["FeNi"], column, [value]).table.iloc[-1]
+    assert [added["Hardness (GPa)"], added.hardness] == pytest.approx([4.903, 500], rel=1e-3)
+
+
 def test_experiments_climb_a_known_landscape_in_few_rounds():
     space = Space.of("Al,Co,Cr,Ni", (3, 4), 10)
     alloys = space.take(np.arange(space.size))
