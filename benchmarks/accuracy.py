@@ -15,7 +15,7 @@ from heacore import reference
 from heacore.baselines import baselines
 from heacore.chemistry.alloys import Alloys
 from heacore.datasets import Dataset
-from heacore.design.explore import SAME
+from heacore.design.measured import SAME
 from heacore.model.domain import Domain
 from heacore.phase.history import seeded_library
 from heacore.scoring import FOREST

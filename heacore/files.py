@@ -1,8 +1,10 @@
 """Write files so that a crash or a full disk never leaves half of one, and read them back."""
 
+import io
 import json
 import os
-import tempfile
+import shutil
+import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -35,9 +37,14 @@ def writing(folder: Path) -> Iterator[None]:
         ) from None
 
 
+def _draft(folder: Path) -> Path:
+    # Not tempfile, which on Windows can retry almost for ever in a folder that it may not write to.
+    return folder / f".{uuid4().hex[:8]}.part"
+
+
 def write_files(folder: Path, contents: Mapping[str, bytes]) -> None:
     """Write every file in full before any takes its name, in the order given."""
-    drafts = {name: folder / f".{name}.{uuid4().hex[:8]}.part" for name in contents}
+    drafts = {name: _draft(folder) for name in contents}
     with writing(folder):
         try:
             for name, draft in drafts.items():
@@ -46,6 +53,7 @@ def write_files(folder: Path, contents: Mapping[str, bytes]) -> None:
                     file.flush()
                     os.fsync(file.fileno())
             for name, draft in drafts.items():
+                (folder / name).parent.mkdir(exist_ok=True)
                 draft.replace(folder / name)
         finally:
             for draft in drafts.values():
@@ -55,14 +63,22 @@ def write_files(folder: Path, contents: Mapping[str, bytes]) -> None:
 @contextmanager
 def new_folder(destination: Path) -> Iterator[Path]:
     """Yield a hidden folder that becomes the destination only if the block succeeds."""
-    with (
-        writing(destination.parent),
-        tempfile.TemporaryDirectory(prefix=".", dir=destination.parent) as drafts,
-    ):
-        draft = Path(drafts) / "draft"
+    draft = _draft(destination.parent)
+    with writing(destination.parent):
         draft.mkdir()
-        yield draft
-        draft.rename(destination)
+        try:
+            yield draft
+            draft.rename(destination)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+
+
+def zipped(contents: Mapping[str, bytes]) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in contents.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
 
 
 def _plain(value: object) -> object:

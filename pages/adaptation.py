@@ -7,8 +7,8 @@ from heacore.chemistry.elements import SYMBOLS
 from heacore.datasets import Dataset
 from heacore.model.result import title
 from pages import _ui as ui
-from pages._ui.prediction import result_with_predictions
 
+EXAMPLE = "Hardness, any processing"
 RULES = ("Its reduced-activation alloys", "Its alloys with or without elements", "Another dataset")
 
 
@@ -19,10 +19,8 @@ def choose_domains(source: Dataset) -> tuple[Dataset, Dataset] | None:
     having, lacking = [], []
     if rule == RULES[1]:
         first, second = st.columns(2)
-        having, lacking = (
-            first.multiselect("With all of", sorted(SYMBOLS)),
-            second.multiselect("With none of", sorted(SYMBOLS), ["Co", "Ni"]),
-        )
+        having = first.multiselect("With all of", sorted(SYMBOLS))
+        lacking = second.multiselect("With none of", sorted(SYMBOLS), ["Co", "Ni"])
     with ui.input_errors():
         return split_dataset(
             source, reduced_activation=rule == RULES[0], with_elements=having, without_elements=lacking
@@ -37,37 +35,21 @@ ui.page(
 )
 left, right = st.columns(2, gap="large")
 with left:
-    dataset, _ = ui.pick_dataset(
-        "Source dataset", key="source", default="Hardness, any processing", follow=False
-    )
+    dataset, _ = ui.pick_dataset("Source dataset", key="source", default=EXAMPLE, follow=False)
     target = ui.pick_target(dataset, numeric=True, title="Property")
     dataset = ui.filter_rows(dataset)
 with right:
     if domains := choose_domains(dataset):
-        st.caption(
-            f"{len(domains[0]):,} source rows and {len(domains[1]):,} target rows. Target alloys need no "
-            "measurements."
-        )
+        sizes = f"{len(domains[0]):,} source rows and {len(domains[1]):,} target rows"
+        st.caption(f"{sizes}. Target alloys need no measurements.")
     preset = ui.pick_preset("Under a minute", "The paper's 300 searches: slow")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         seed = ui.pick_seed()
-        compare = st.checkbox(
-            "Compare the seven regressors",
-            True,
-            help=(
-                "The paper's Figure 5 and Table 3. It takes most of the time, and does not change the model."
-            ),
-        )
+        hint = "The paper's Figure 5 and Table 3. It takes most of the time, and does not change the model."
+        holdouts = None if st.checkbox("Compare the seven regressors", True, help=hint) else 0
         if st.button("Start run", type="primary", disabled=not (domains and target)) and domains:
             name = title("adapt", {"target": target, "target_alloys": domains[1].name})
-            ui.start_run(
-                "adapt",
-                name,
-                {"source": domains[0], "target": domains[1]},
-                target=target,
-                seed=seed,
-                preset=preset,
-                holdouts=None if compare else 0,
-            )
+            inputs = {"source": domains[0], "target": domains[1]}
+            ui.start_run("adapt", name, inputs, target=target, seed=seed, preset=preset, holdouts=holdouts)
 
-ui.show_run(ui.latest_run("adapt"), result_with_predictions)
+ui.show_run(ui.latest_run("adapt"), ui.result_with_predictions)

@@ -1,6 +1,5 @@
 """Upload a dataset or pick one, and look at it."""
 
-import pandas as pd
 import streamlit as st
 
 from heacore.datasets import Dataset
@@ -23,33 +22,48 @@ def keep(reading: Reading) -> None:
     upload = Upload.save(reading.dataset, reading.original, reading.file_name, reading.options)
     if draft.get("file") == file and draft["new"] and draft["upload"].folder in before - {upload.folder}:
         draft["upload"].delete()
-    st.session_state.draft = {
-        "file": file,
-        "options": reading.options,
-        "upload": upload,
-        "new": upload.folder not in before,
-    }
+    new = upload.folder not in before
+    st.session_state.draft = {"file": file, "options": reading.options, "upload": upload, "new": new}
     select_upload(upload)
 
 
 @st.cache_resource(max_entries=4, show_spinner=False)
 def overview(fingerprint: str, _dataset: Dataset) -> list[Chart]:
-    return [
-        draw(_dataset)
-        for draw in (figures.descriptor_correlation, figures.counts_by_components, figures.element_occurrence)
-    ]
+    charts = (figures.descriptor_correlation, figures.counts_by_components, figures.element_occurrence)
+    return [draw(_dataset) for draw in charts]
 
 
 def upload_actions(upload: Upload) -> None:
     with st.container(horizontal=True), ui.input_errors():
         original = upload.original
-        st.download_button(
-            "Original file", original.read_bytes, safe_name(upload.name) + original.suffix, on_click="ignore"
-        )
+        ui.download_button("Original file", original.read_bytes, safe_name(upload.name) + original.suffix)
         with st.popover("Delete"):
             if st.button("Delete this dataset", type="primary"):
                 upload.delete()
                 st.rerun()
+
+
+def charts_tab() -> None:
+    heatmap, counts, occurrence = overview(dataset.fingerprint, dataset)
+    ui.charts([heatmap, counts], "overview")
+    left, right = st.columns(2, gap="medium")
+    with left:
+        ui.chart(occurrence, height=440)
+    with right:
+        across, up = st.columns(2)
+        x = across.selectbox("Across", figures.PLOTTED, 2, format_func=label)
+        y = up.selectbox("Up", figures.PLOTTED, 0, format_func=label)
+        ui.chart(figures.descriptor_scatter(dataset, x, y))
+
+
+def table_tab() -> None:
+    first = dataset.table[["formula"]].assign(read_as=dataset.alloys.formulas(4))
+    first.insert(0, "spreadsheet_row", dataset.rows)
+    rest = dataset.table.drop(columns=first.columns, errors="ignore")
+    ui.table(first.join(rest), download=dataset.name, links=True)
+    if len(dataset.phase_labels):
+        st.markdown("**How the phase labels were read**")
+        ui.table(dataset.phase_labels)
 
 
 ui.page(
@@ -59,60 +73,15 @@ with st.container(border=True):
     if reading := read_upload("data"):
         with ui.input_errors():
             keep(reading)
-            st.success(
-                f"Saved {ui.plain(reading.dataset.name)}: {len(reading.dataset):,} rows. Check below how "
-                "it was read."
-            )
-    st.download_button(
-        "Download a template",
-        TEMPLATE,
-        "template.csv",
-        "text/csv",
-        on_click="ignore",
-        type="tertiary",
-        icon=":material/download:",
-    )
+            name, rows = ui.plain(reading.dataset.name), len(reading.dataset)
+            st.success(f"Saved {name}: {rows:,} rows. Check below how it was read.")
+    ui.download_button("Download a template", TEMPLATE.encode, "template.csv", **ui.LINK)
 
 dataset, upload = ui.pick_dataset(key="data")
 show_reading(dataset)
 if upload:
-    used = {name: role for name, role in dataset.roles.items() if role != "other"}
-    st.caption(
-        ui.plain(
-            "Columns: " + "; ".join(f"'{name}' as {role}" for name, role in list(used.items())[:20]) + "."
-        )
-    )
+    used = [f"'{name}' as {role}" for name, role in dataset.roles.items() if role != "other"]
+    st.caption(ui.plain(f"Columns: {'; '.join(used[:20])}."))
     upload_actions(upload)
 
-charts_tab, table_tab = st.tabs(
-    ["Charts", f"Table of {len(dataset):,} rows"], key="data-view", on_change="rerun"
-)
-if charts_tab.open:
-    with charts_tab:
-        heatmap, counts, occurrence = overview(dataset.fingerprint, dataset)
-        ui.charts([heatmap, counts], "overview")
-        left, right = st.columns(2, gap="medium")
-        with left:
-            ui.chart(occurrence, height=440)
-        with right:
-            x_column, y_column = st.columns(2)
-            x = x_column.selectbox("Across", figures.PLOTTED, 2, format_func=label)
-            y = y_column.selectbox("Up", figures.PLOTTED, 0, format_func=label)
-            ui.chart(figures.descriptor_scatter(dataset, x, y))
-else:
-    with table_tab:
-        first = pd.DataFrame(
-            {
-                "spreadsheet_row": dataset.rows,
-                "formula": dataset.table.formula,
-                "read_as": dataset.alloys.formulas(4),
-            }
-        )
-        ui.table(
-            first.join(dataset.table.drop(columns=first.columns, errors="ignore")),
-            download=dataset.name,
-            links=True,
-        )
-        if len(dataset.phase_labels):
-            st.markdown("**How the phase labels were read**")
-            ui.table(dataset.phase_labels)
+ui.tabs({"Charts": charts_tab, "Table": table_tab}, "data-view")

@@ -1,32 +1,29 @@
 """Search a composition space, or plan the next experiments."""
 
 from dataclasses import asdict, replace
+from typing import Any
 
 import streamlit as st
 
-from heacore.builtin import BUILTIN, resolve_models
+from heacore.builtin import resolve_models
 from heacore.chemistry.activation import ACTIVATION_PRESETS, ActivationRule
 from heacore.chemistry.elements import SYMBOLS
-from heacore.design.criteria import COMPARISONS, Criteria
-from heacore.design.screening import Goals
+from heacore.design.criteria import Criteria, Goals
 from heacore.design.space import MAX_COMPONENTS, STEPS, Space
 from heacore.labels import label
+from heacore.model import Model
 from heacore.model.result import title
 from pages import _ui as ui
 from pages._ui.experiments import next_experiments
-from pages._ui.pickers import cached_model
 
 ELEMENTS = sorted(SYMBOLS)
+PALETTE = ["Ti", "V", "Cr", "Mn", "Fe", "Ta", "W", "Zr"]
+BOUNDS = {">=": "at least", "<=": "at most"}
 
 
 def activation_rule() -> ActivationRule | None:
-    name = st.selectbox(
-        "Reduced-activation screening",
-        list(ACTIVATION_PRESETS),
-        None,
-        format_func=lambda n: n.replace("-", " ").capitalize(),
-        placeholder="None",
-    )
+    names = {name: name.replace("-", " ").capitalize() for name in ACTIVATION_PRESETS}
+    name = ui.select("Reduced-activation screening", names, index=None, placeholder="None")
     if name is None:
         return None
     rule = ACTIVATION_PRESETS[name]
@@ -42,13 +39,7 @@ def activation_rule() -> ActivationRule | None:
 
 
 def choose_space() -> Space:
-    palette = st.multiselect(
-        "Palette",
-        ELEMENTS,
-        ["Ti", "V", "Cr", "Mn", "Fe", "Ta", "W", "Zr"],
-        key="palette",
-        persist_state="session",
-    )
+    palette = st.multiselect("Palette", ELEMENTS, PALETTE, key="palette", persist_state="session")
     first, second = st.columns(2)
     count = first.slider(
         "Elements per alloy", 2, MAX_COMPONENTS, (3, 5), key="count", persist_state="session"
@@ -67,87 +58,58 @@ def choose_space() -> Space:
     return space
 
 
-def constraint_rows(criteria: Criteria) -> list[str]:
-    texts = []
-    for name in st.multiselect(
-        "Constrain",
-        criteria.numeric,
-        ["phase_p_SS"] if "phase_p_SS" in criteria.numeric else [],
-        format_func=label,
-        placeholder="Nothing",
-    ):
-        words, sign, value = st.columns([2, 1, 1.3], vertical_alignment="center")
-        words.markdown(ui.plain(label(name) + " (at%)" * (name in SYMBOLS)))
-        comparison = sign.selectbox(
-            name,
-            list(COMPARISONS)[:2],
-            format_func={">=": "at least", "<=": "at most"}.__getitem__,
-            key=f"sign-{name}",
-            label_visibility="collapsed",
-        )
-        limit = value.number_input(
-            name,
-            value=0.6 if "_p_" in name else None,
-            format="%g",
-            key=f"limit-{name}",
-            label_visibility="collapsed",
-            placeholder="Limit",
-        )
-        texts += [f"{name} {comparison} {limit:g}"] if limit is not None else []
-    typed = st.text_input(
-        "More constraints, separated by semicolons", placeholder="structure == BCC; vec <= 5.5"
-    )
-    return texts + [text.strip() for text in typed.split(";") if text.strip()]
+def pick_columns(title: str, criteria: Criteria, default: str) -> list[str]:
+    first = [default] if default in criteria.numeric else []
+    return st.multiselect(title, criteria.numeric, first, format_func=label, placeholder="Nothing")
+
+
+def constraint_row(name: str) -> str:
+    words, sign, value = st.columns([2, 1, 1.3], vertical_alignment="center")
+    words.markdown(ui.plain(label(name) + " (at%)" * (name in SYMBOLS)))
+    with sign:
+        comparison = ui.select(name, BOUNDS, key=f"sign-{name}", **ui.UNLABELLED)
+    looks = {"format": "%g", "placeholder": "Limit", **ui.UNLABELLED}
+    limit = value.number_input(name, value=0.6 if "_p_" in name else None, key=f"limit-{name}", **looks)
+    return "" if limit is None else f"{name} {comparison} {limit:g}"
+
+
+def choose_constraints(criteria: Criteria) -> list[str]:
+    texts = [constraint_row(name) for name in pick_columns("Constrain", criteria, "phase_p_SS")]
+    example = "structure == BCC; vec <= 5.5"
+    texts += st.text_input("More constraints, separated by semicolons", placeholder=example).split(";")
+    return [text.strip() for text in texts if text.strip()]
+
+
+def choose_models() -> list[Model]:
+    if not (runs := ui.trained_runs()):
+        return []
+    labels = {name: run.label for name, run in runs.items()}
+    chosen = st.multiselect("Your own models", list(runs), format_func=labels.__getitem__, placeholder="None")
+    return resolve_models([ui.cached_model(runs[name].folder) for name in chosen])
 
 
 def choose_goals(space: Space) -> None:
-    trained = ui.trained_models()
-    chosen = (
-        st.multiselect(
-            "Your own models",
-            list(trained),
-            format_func=lambda name: trained[name][0],
-            placeholder="Built-in models only",
+    own = choose_models()
+    criteria, (first, second) = Criteria.of(own, space.elements), st.columns(2)
+    with first:
+        maximize = pick_columns(
+            "Maximize", criteria, next((m.target for m in own if not m.classes), "hardness")
         )
-        if trained
-        else []
-    )
-    own = resolve_models([cached_model(trained[name][1]) for name in chosen])
-    criteria = Goals.of(own, space, [], [], []).criteria
-    first, second = st.columns(2)
-    goals = {
-        "maximize": first.multiselect(
-            "Maximize",
-            criteria.numeric,
-            [own[0].target] if own and not own[0].classes else [BUILTIN[2]],
-            format_func=label,
-            placeholder="Nothing",
-        ),
-        "minimize": second.multiselect(
-            "Minimize", criteria.numeric, ["density"], format_func=label, placeholder="Nothing"
-        ),
-        "require": constraint_rows(criteria),
+    with second:
+        minimize = pick_columns("Minimize", criteria, "density")
+    goals: dict[str, Any] = {
+        "maximize": maximize,
+        "minimize": minimize,
+        "require": choose_constraints(criteria),
     }
-    Goals.of(own, space, **goals)
+    Goals.of(criteria, **goals)  # Shows a faulty goal before any run starts.
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        top = st.number_input("Shortlist length", 1, 500, 20, width=130)
-        ingot = st.number_input("Ingot (g)", 0.01, 1e6, 20.0, 5.0, width=130)
-        extrapolate = st.checkbox(
-            "Bring in alloys outside the data",
-            help="By default they are ranked after every candidate that the measured alloys support.",
-        )
+        goals |= {"top": st.number_input("Shortlist length", 1, 500, 20, width=130), "ingot": ui.pick_ingot()}
+        hint = "By default they are ranked after every candidate that the measured alloys support."
+        goals["extrapolate"] = st.checkbox("Bring in alloys outside the data", help=hint)
         if st.button("Search", type="primary"):
             models = {f"model-{i}": model for i, model in enumerate(own)}
-            ui.start_run(
-                "screen",
-                title("screen", asdict(space)),
-                models,
-                space=asdict(space),
-                top=top,
-                ingot=ingot,
-                extrapolate=extrapolate,
-                **goals,
-            )
+            ui.start_run("screen", title("screen", asdict(space)), models, space=asdict(space), **goals)
 
 
 def search_tab() -> None:

@@ -2,9 +2,10 @@
 
 import streamlit as st
 
-from heacore import explanation
 from heacore.chemistry.alloys import Alloys
-from heacore.figures import explanation as figures
+from heacore.explanation import MAX_SAMPLE, SAMPLE, explain
+from heacore.figures.explanation import ranked_features
+from heacore.figures.sections.explanation import output_charts
 from heacore.labels import label
 from heacore.model import Result
 from heacore.model.result import title
@@ -12,19 +13,14 @@ from pages import _ui as ui
 from pages._ui.runs import cached_result
 
 
-def pick_output(result: Result, default: int = 0) -> tuple[str, str]:
-    settings = result.settings
-    output = (
-        st.selectbox("Class", settings["classes"], default, width=240)
-        if settings["classes"]
-        else settings["target"]
-    )
-    return output, figures.quantity(output, settings["unit"], bool(settings["classes"]))
+def pick_output(result: Result, default: int = 0) -> str:
+    classes = result.settings["classes"]
+    return st.selectbox("Class", classes, default, width=240) if classes else result.settings["target"]
 
 
 @st.cache_resource(max_entries=16, show_spinner="Explaining")
 def explained(model_name: str, formula: str) -> Result:
-    return explanation.explain(model, [formula])
+    return explain(model, [formula])
 
 
 def one_alloy() -> None:
@@ -33,45 +29,33 @@ def one_alloy() -> None:
     if reason := model.predict(formula)[f"{model.target}_domain_reason"].iloc[0]:
         st.warning(f"**Outside the data.** {ui.plain(reason)}")
     result = explained(str(folder or model.target), formula)
-    values, effects = result.tables["shap"], result.tables["elements"]
-    output, quantity = pick_output(result, int(values.prediction.head(len(model.outputs)).argmax()))
-    ui.charts(
-        [
-            figures.waterfall(values[values.output == output], quantity),
-            figures.elements(effects[effects.output == output], quantity),
-        ],
-        "one",
-    )
+    likeliest = int(result.tables["shap"].prediction.head(len(model.outputs)).argmax())
+    ui.charts(output_charts(result, pick_output(result, likeliest)), "one")
     st.caption(result.findings[0])
 
 
 def show_sample(result: Result) -> None:
     if "shap" not in result.tables:
-        ui.show_result(result)
-        return
+        return ui.show_result(result)
     ui.downloads(result)
-    output, quantity = pick_output(result)
-    rows = result.tables["shap"][result.tables["shap"].output == output]
-    ui.charts([figures.importance(rows, quantity), figures.beeswarm(rows, quantity)], "sample")
-    feature = st.selectbox("Feature", figures.ranked_features(rows).index, format_func=label, width=400)
-    ui.chart(figures.dependence(rows, quantity, feature))
+    values, output = result.tables["shap"], pick_output(result)
+    overview, features = st.container(), ranked_features(values[values.output == output]).index
+    feature = st.selectbox("Feature", features, format_func=label, width=400)
+    *summaries, dependence = output_charts(result, output, feature)
+    with overview:
+        ui.charts(summaries, "sample")
+    ui.chart(dependence)
     st.caption(result.findings[0])
 
 
 def whole_model() -> None:
     name = title("explain", {"target": model.target})
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        sample = st.number_input(
-            "Training alloys to explain", 5, explanation.MAX_SAMPLE, explanation.SAMPLE, 20, width=200
-        )
+        sample = st.number_input("Training alloys to explain", 5, MAX_SAMPLE, SAMPLE, 20, width=200)
         if st.button("Explain the model", type="primary"):
             ui.start_run("explain", name, {"model": model}, sample=sample)
-        if (
-            folder
-            and model.card["method"] == "adapt"
-            and cached_result(folder).companions
-            and st.button("Compare source and target")
-        ):
+        adapted = folder and model.card["method"] == "adapt" and cached_result(folder).companions
+        if folder and adapted and st.button("Compare source and target"):
             ui.start_run("explain", f"{name}: source against target", {"adaptation": cached_result(folder)})
     ui.show_run(ui.latest_run("explain"), show_sample)
 

@@ -5,7 +5,6 @@ import streamlit as st
 from heacore.model.result import title
 from heacore.targets import Target, rare_classes
 from pages import _ui as ui
-from pages._ui.prediction import result_with_predictions
 
 ui.page(
     "Phase",
@@ -28,26 +27,15 @@ with right:
     if rare:
         listing = ", ".join(f"{name} ({count})" for name, count in list(rare.items())[:8])
         st.warning(
-            ui.plain(
-                f"Too few alloys to split into training, validation and test: {listing}. Add alloys, or "
-                "skip these classes."
-            )
+            ui.plain(f"Too few alloys to train, validate and test on: {listing}. Add some, or skip them.")
         )
         usable = st.checkbox("Skip rare classes")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         seed = ui.pick_seed()
         if st.button("Start run", type="primary", disabled=not usable):
-            name = title("mtl-amwo", {"target": target, "dataset": dataset.name}) + " (as published)" * (
-                preset != "default"
-            )
-            ui.start_run(
-                "mtl-amwo",
-                name,
-                {"data": dataset},
-                target=target,
-                seed=seed,
-                preset=preset,
-                skip_rare_classes=bool(rare),
-            )
+            name = title("mtl-amwo", {"target": target, "dataset": dataset.name})
+            name += "" if preset == "default" else " (as published)"
+            options = {"target": target, "seed": seed, "preset": preset, "skip_rare_classes": bool(rare)}
+            ui.start_run("mtl-amwo", name, {"data": dataset}, **options)
 
-ui.show_run(ui.latest_run("mtl-amwo"), result_with_predictions)
+ui.show_run(ui.latest_run("mtl-amwo"), ui.result_with_predictions)

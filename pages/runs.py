@@ -8,30 +8,19 @@ from heacore.labels import label
 from heacore.model import load_result
 from heacore.phase.history import load_library
 from heacore.scoring import FOREST, headline_scores
-from heacore.workspace.runs import FINISHED, RUNNING, Run, list_runs, new_run_folder
+from heacore.workspace.runs import RUNNING, Run, list_runs, new_run_folder
 from pages import _ui as ui
-from pages._ui.prediction import result_with_predictions
 
 
 def open_tab() -> None:
     if not runs:
         st.info("Nothing has been run yet. Start with Design, Train, Phase or Adaptation.")
         return
-    ui.table(
-        pd.DataFrame(
-            {"run": [run.label for run in runs.values()], "state": [run.state for run in runs.values()]}
-        )
-    )
+    labels, linked = {name: run.label for name, run in runs.items()}, st.query_params.get("run")
+    ui.table(pd.DataFrame({"run": labels.values(), "state": [run.state for run in runs.values()]}))
     choose, remove = st.columns([6, 1], vertical_alignment="bottom")
-    names, linked = list(runs), st.query_params.get("run")
-    run = runs[
-        choose.selectbox(
-            "Open",
-            names,
-            names.index(linked) if linked in runs else 0,
-            format_func=lambda name: runs[name].label,
-        )
-    ]
+    with choose:
+        run = runs[ui.select("Open", labels, index=list(runs).index(linked) if linked in runs else 0)]
     st.query_params["run"] = run.name
     with remove.popover("Delete", width="stretch", disabled=run.state == RUNNING):
         st.caption("Its model and its entry in the history library go too.")
@@ -39,15 +28,11 @@ def open_tab() -> None:
             with ui.input_errors():
                 run.delete()
                 st.rerun()
-    ui.show_run(run, result_with_predictions)
+    ui.show_run(run, ui.result_with_predictions)
 
 
 def compare_tab() -> None:
-    scored = [
-        name
-        for name, run in runs.items()
-        if run.state == FINISHED and run.spec["kind"] in ("auto", "mtl-amwo", "adapt")
-    ]
+    scored = [name for name, run in ui.trained_runs().items() if run.spec["kind"] != "model"]
     chosen = st.multiselect("Runs to compare", scored, scored[:2], format_func=lambda name: runs[name].label)
     if not chosen:
         return
@@ -58,20 +43,11 @@ def compare_tab() -> None:
     scores = pd.concat(tables, names=["run", None]).reset_index("run").reset_index(drop=True)
     ui.table(scores, download="comparison")
     scores["model"] = scores.model.where(scores.model == FOREST, "The run's model")
-    metrics = [metric for metric in ("balanced_accuracy", "rmse") if metric in scores]
-    ui.charts(
-        [
-            basic.bars(
-                f"{label(m)} by run",
-                scores.pivot_table(m, "run", "model", sort=False),
-                "",
-                label(m),
-                horizontal=True,
-            )
-            for m in metrics
-        ],
-        "compare",
-    )
+    charts = []
+    for metric in scores.filter(["balanced_accuracy", "rmse"]):
+        wide = scores.pivot_table(metric, "run", "model", sort=False)
+        charts.append(basic.bars(f"{label(metric)} by run", wide, "", label(metric), horizontal=True))
+    ui.charts(charts, "compare")
     st.caption("Scores compare directly only between runs on the same data with the same seed.")
 
 
@@ -93,16 +69,10 @@ def history_tab() -> None:
         st.warning(ui.plain(problem))
     st.caption("Problems that MTL-AMWO has solved and can borrow from. Each finished phase run adds one.")
     rows = [
-        {
-            "problem": e.name,
-            "alloys": len(e.formulas),
-            "components": e.components,
-            "ensemble": e.layout.split(" (")[0],
-            "representatives": e.representatives,
-        }
-        for e in entries
+        (e.name, len(e.formulas), e.components, e.layout.split(" (")[0], e.representatives) for e in entries
     ]
-    ui.table(pd.DataFrame(rows[::-1]))
+    columns = ["problem", "alloys", "components", "ensemble", "representatives"]
+    ui.table(pd.DataFrame(rows[::-1], columns=columns))
 
 
 ui.page("Runs", "Every run is kept on this computer until you delete it.")

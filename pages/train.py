@@ -5,7 +5,6 @@ import streamlit as st
 from heacore.model.result import title
 from heacore.targets import Target
 from pages import _ui as ui
-from pages._ui.prediction import result_with_predictions
 
 ui.page(
     "Train", "Learn any measured column of a dataset, and see it scored on alloys that the model never saw."
@@ -18,23 +17,12 @@ with right:
     target = ui.pick_target(dataset)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         seed = ui.pick_seed()
-        pool = st.checkbox(
-            "Also learn from the reference alloys",
-            help=(
-                "For phase, structure and hardness. Only your own alloys are scored, and those held out "
-                "leave the pool."
-            ),
-        )
+        hint = "For phase, structure and hardness. Only your own alloys are scored."
+        pool = st.checkbox("Also learn from the reference alloys", help=hint)
         if st.button("Train", type="primary", disabled=target is None) and target:
             with ui.input_errors():
                 Target.of(dataset, target)
-                ui.start_run(
-                    "auto",
-                    title("auto", {"target": target, "dataset": dataset.name}),
-                    {"data": dataset},
-                    target=target,
-                    seed=seed,
-                    pool=pool,
-                )
+                name = title("auto", {"target": target, "dataset": dataset.name})
+                ui.start_run("auto", name, {"data": dataset}, target=target, seed=seed, pool=pool)
 
-ui.show_run(ui.latest_run("auto"), result_with_predictions)
+ui.show_run(ui.latest_run("auto"), ui.result_with_predictions)

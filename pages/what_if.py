@@ -1,7 +1,8 @@
 """The landing page: type an alloy, move sliders, and see the evidence."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -9,27 +10,24 @@ from heacore.builtin import resolve_models
 from heacore.chemistry.alloys import Alloys
 from heacore.chemistry.descriptors import descriptors
 from heacore.chemistry.rules import empirical_rules
-from heacore.design import explore
-from heacore.figures import alloy as figures
+from heacore.design.measured import nearest_measured, own_measurements
+from heacore.design.recipe import to_percent, weigh_out
+from heacore.design.summary import alloy_summary
+from heacore.design.sweeps import sweep, ternary
+from heacore.figures.sweep import sweep as draw_sweep
+from heacore.figures.ternary import ternary as draw_ternary
 from heacore.labels import label
 from heacore.model import Model
 from heacore.model.core import predictions
 from pages import _ui as ui
 from pages._ui.composition import alloy_editor
-from pages._ui.pickers import cached_model
 from pages._ui.prediction import predict_many, prediction_cards
-from pages._ui.runs import report_button
 
 
 def choose_models() -> list[Model]:
-    if trained := ui.trained_models():
-        names = {"built-in": "Built-in, as-cast"} | {name: text for name, (text, _) in trained.items()}
-        choice = st.selectbox(
-            "Model", list(names), format_func=names.__getitem__, key="models", persist_state="session"
-        )
+    if not isinstance(choice := ui.pick_trained({"built-in": "Built-in, as-cast"}, "models"), str):
         with ui.input_errors():
-            if choice in trained:
-                return [cached_model(trained[choice][1])]
+            return [ui.cached_model(choice.folder)]
     return resolve_models(None)
 
 
@@ -45,40 +43,26 @@ def pin_control(alloy: Alloys) -> Alloys | None:
     return None
 
 
+def toggle(title: str, choices: Sequence[str], default: str, **options: Any) -> str:
+    return st.segmented_control(title, choices, default=default, required=True, **options, **ui.UNLABELLED)
+
+
 def pick_output(choices: list[Model], key: str) -> Model:
-    by_name = {model.target: model for model in choices}
-    if len(by_name) == 1:
+    if len(choices) == 1:
         return choices[0]
-    return by_name[
-        st.segmented_control(
-            "Show",
-            list(by_name),
-            default=choices[-1].target,
-            required=True,
-            key=key,
-            format_func=str.capitalize,
-            label_visibility="collapsed",
-        )
-    ]
+    targets = [model.target for model in choices]
+    return choices[targets.index(toggle("Show", targets, targets[-1], key=key, format_func=str.capitalize))]
 
 
 def sweep_tab() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown("Vary", width="content")
-        element = st.segmented_control(
-            "Vary", alloy.elements, default=alloy.elements[0], required=True, label_visibility="collapsed"
-        )
+        element = toggle("Vary", alloy.elements, alloy.elements[0])
         shown = [pick_output(models[:2], "sweep-output"), *models[2:]]
-    current = explore.to_percent(alloy, "at%")[element]
+    current = to_percent(alloy, "at%")[element]
     limit = 50 if current < 45 else 100
-    ui.charts(
-        [
-            figures.sweep(explore.sweep(m, alloy, element, limit), m.target, m.unit, element, current)
-            for m in shown
-        ],
-        "sweep",
-        live=True,
-    )
+    charts = [draw_sweep(sweep(m, alloy, element, limit), m.target, m.unit, element, current) for m in shown]
+    ui.charts(charts, "sweep", live=True)
 
 
 def map_tab() -> None:
@@ -86,15 +70,9 @@ def map_tab() -> None:
         first = st.selectbox("Top corner", alloy.elements, width=120)
         second = st.selectbox("Right corner", [s for s in alloy.elements if s != first] or [first], width=120)
         model = pick_output(models, "map-output")
-    rest = "".join(s for s in alloy.amounts()[0] if s not in (first, second))
-    ui.chart(
-        figures.ternary(
-            explore.ternary(model, alloy, first, second), model.target, model.unit, [first, second, rest]
-        ),
-        "map",
-        520,
-        live=True,
-    )
+    corners = [first, second, "".join(s for s in alloy.present if s not in (first, second))]
+    chart = draw_ternary(ternary(model, alloy, first, second), model.target, model.unit, corners)
+    ui.chart(chart, "map", 520, live=True)
     st.caption("The left corner holds the other elements, in this alloy's ratios.")
 
 
@@ -102,7 +80,7 @@ def nearest_tab() -> None:
     st.caption("'Differs by' is the share of atoms that must be swapped to get from this alloy to that one.")
     for model in models[:1] + models[2:]:
         st.markdown(f"**{ui.plain(label(model.target, model.unit))}**")
-        ui.table(explore.nearest_measured(model, alloy), unit=model.unit, links=True)
+        ui.table(nearest_measured(model, alloy), unit=model.unit, links=True)
 
 
 def rules_tab() -> None:
@@ -114,10 +92,8 @@ def rules_tab() -> None:
 
 
 def weigh_tab() -> None:
-    ingot = st.number_input(
-        "Ingot mass (g)", 0.01, 1e6, 20.0, 5.0, key="ingot", width=200, persist_state="session"
-    )
-    ui.table(explore.weigh_out(alloy, ingot), download="weigh-out")
+    ingot = ui.pick_ingot(key="ingot", persist_state="session")
+    ui.table(weigh_out(alloy, ingot), download="weigh-out")
     st.caption("No allowance is made for evaporation, as of Mn or Mg.")
 
 
@@ -135,16 +111,14 @@ with editor:
     models = choose_models()
     with st.container(horizontal=True):
         pinned = pin_control(alloy)
-        report_button(
-            partial(explore.alloy_summary, alloy, models, st.session_state.get("ingot", 20.0)),
-            alloy.formulas(3)[0],
-        )
+        summary = partial(alloy_summary, alloy, models, st.session_state.get("ingot", 20.0))
+        ui.report_button(summary, alloy.formulas(3)[0])
     if pinned is not None:
         st.caption(f"Pinned: {pinned.formulas(3)[0]}")
 
 with results, ui.input_errors():
     predicted = predictions(models, alloy if pinned is None else Alloys.concat(alloy, pinned))
-    prediction_cards(models, predicted, explore.own_measurements(models, alloy))
+    prediction_cards(models, predicted, own_measurements(models, alloy))
     views: dict[str, Callable[[], None]] = {
         "Sweep": sweep_tab,
         "Map": map_tab,

@@ -29,7 +29,7 @@ def test_formulas_and_files_mix_and_rejections_go_to_standard_error(cli, tmp_pat
     (tmp_path / "list.csv").write_text("alloy;HV\nCoCrNi;?\nCoXx;1\n")
     table, err = cli("describe MoNbTaW list.csv")
     assert table.formula.tolist() == ["MoNbTaW", "CoCrNi"]
-    assert "Row 3 was rejected" in err
+    assert "Row 3 of list was rejected" in err
 
 
 def test_reader_flags(cli, tmp_path):

@@ -29,3 +29,10 @@ def test_workers_and_clusters_change_nothing(work, monkeypatch):
     for one, many, far in zip(expected, several, remote, strict=True):
         pd.testing.assert_frame_equal(one, many)
         pd.testing.assert_frame_equal(one, far)
+
+
+@pytest.mark.parametrize("workers", ["0", "many"])
+def test_a_bad_number_of_workers_is_named(workers, monkeypatch):
+    monkeypatch.setenv("HEACORE_WORKERS", workers)
+    with pytest.raises(heacore.InputError, match="HEACORE_WORKERS"):
+        heacore.screen("Ti,V,Cr")

@@ -89,9 +89,8 @@ def _settings(preset: str | Settings, holdouts: int | None) -> Settings:
 def _companions(adapter: Adapter, known: Target) -> dict[str, Model]:
     """Return the two models whose SHAP values the paper's Figure 7 compares."""
     fits = {name: adapter.tuned(adapter.regressor, name, adapter.source)[0] for name in COMPANIONS}
-    return {
-        name: fit.model(known, {"method": f"{adapter.regressor} on {name}"}) for name, fit in fits.items()
-    }
+    cards = {name: model_card(f"{adapter.regressor} on {name}", known.data, pd.DataFrame()) for name in fits}
+    return {name: fit.model(known, cards[name]) for name, fit in fits.items()}
 
 
 def _domains(

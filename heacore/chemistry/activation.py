@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from heacore.chemistry.alloys import Alloys
+from heacore.errors import InputError
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,3 +50,13 @@ ACTIVATION_PRESETS = {
         "and W between 0.1 and 10%; we do not have the single values, so enter your own.",
     ),
 }
+
+
+def activation_rule(rule: str | ActivationRule | None) -> ActivationRule:
+    """Accept a preset's name or a rule; None allows everything."""
+    if not isinstance(rule, str):
+        return rule or ActivationRule()
+    if rule not in ACTIVATION_PRESETS:
+        names = ", ".join(ACTIVATION_PRESETS)
+        raise InputError(f"There is no activation preset '{rule}'. Choose from: {names}.")
+    return ACTIVATION_PRESETS[rule]

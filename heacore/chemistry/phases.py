@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from heacore.chemistry.formulas import parse_formula
@@ -32,6 +33,12 @@ class PhaseReading(NamedTuple):
 
     phase: str | None
     structure: str | None
+
+
+def in_phase_order(names: Iterable[str]) -> list[str]:
+    """Put phase classes and structures first, in their usual order; other names keep theirs."""
+    order = {name: i for i, name in enumerate(PHASES + STRUCTURES)}
+    return sorted(names, key=lambda name: order.get(name, len(order)))
 
 
 def read_phase_label(label: str) -> PhaseReading:

@@ -3,10 +3,22 @@
 import io
 import os
 import sys
+from argparse import Namespace
 from collections.abc import Sequence
 
+from heacore.cli.app import serve
 from heacore.cli.arguments import build_parser
 from heacore.errors import AmbiguityError, InputError
+
+
+def _execute(arguments: Namespace) -> None:
+    if arguments.command == "app":
+        return serve(arguments.port)
+    from heacore.cli.commands import COMMANDS  # Not before: they load pandas.
+    from heacore.export.tables import to_csv
+
+    if (table := COMMANDS[arguments.command](arguments)) is not None:
+        sys.stdout.write(to_csv(table))
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -15,14 +27,7 @@ def main(argv: Sequence[str] | None = None) -> None:
             stream.reconfigure(encoding="utf-8")  # Greek letters, on Windows too.
     arguments = build_parser().parse_args(argv)
     try:
-        if arguments.command == "app":
-            from heacore.cli.app import serve
-
-            serve(arguments.port)
-        else:
-            from heacore.cli import commands
-
-            commands.run(arguments)
+        _execute(arguments)
     except InputError as error:
         option = error.option if isinstance(error, AmbiguityError) else ""
         flags = "--basis and --balance" if option == "basis" else "--" + option.replace("_", "-")

@@ -6,14 +6,15 @@ from typing import Any
 
 import heacore
 
-_PRESETS = ("default", "as-published")
-
 
 def _pair(text: str) -> tuple[str, str]:
     name, separator, value = text.rpartition("=")
     if not separator:
         raise argparse.ArgumentTypeError(f"write NAME=VALUE, not '{text}'")
     return name.strip(), value.strip()
+
+
+_PAIRS: dict[str, Any] = {"type": _pair, "action": "append", "default": []}
 
 
 def _span(text: str) -> tuple[float, float]:
@@ -31,6 +32,10 @@ def _list(text: str) -> list[str]:
     return [word.strip() for word in text.split(",") if word.strip()]
 
 
+def _basis(text: str) -> str:
+    return re.sub(r"^(at|wt)\.?%?$", r"\1%", text.lower())
+
+
 def _reading() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(add_help=False)
     add = parser.add_argument_group("reading a file").add_argument
@@ -38,34 +43,15 @@ def _reading() -> argparse.ArgumentParser:
     add("--header-row", type=int, metavar="N", help="row number of the header; 0 for none")
     add("--formula", metavar="COLUMN", help="column of formulas, or none")
     add("--elements", type=_list, metavar="A,B,…", help="columns of element amounts")
-    add(
-        "--basis",
-        choices=("at%", "wt%", "ratio"),
-        type=lambda t: re.sub(r"^(at|wt)\.?%?$", r"\1%", t.lower()),
-        metavar="at|wt|ratio",
-    )
+    add("--basis", choices=("at%", "wt%", "ratio"), type=_basis, metavar="at|wt|ratio")
     add("--balance", metavar="ELEMENT", help="element that makes each row up to 100%%")
     add("--hardness", metavar="COLUMN", help="column of hardness, or none")
     add("--hardness-unit", choices=("HV", "GPa", "MPa"))
     add("--phase", metavar="COLUMN", help="column of phase labels, or none")
-    add(
-        "--phase-label",
-        type=_pair,
-        action="append",
-        default=[],
-        metavar="LABEL=READING",
-        help="such as BCC+Unk=SS+IM",
-    )
+    add("--phase-label", **_PAIRS, metavar="LABEL=READING", help="such as BCC+Unk=SS+IM")
     add("--blank-formula", choices=("above", "reject"), help="what an empty formula cell means")
     add("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark: . or ,")
-    add(
-        "--where",
-        type=_pair,
-        action="append",
-        default=[],
-        metavar="COLUMN=VALUE",
-        help="keep only these rows",
-    )
+    add("--where", **_PAIRS, metavar="COLUMN=VALUE", help="keep only these rows")
     return parser
 
 
@@ -74,7 +60,7 @@ def _learning() -> argparse.ArgumentParser:
     parser.add_argument("--target", required=True, metavar="COLUMN", help="the column to predict")
     parser.add_argument("--out", required=True, metavar="DIR", help="folder for the run")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--preset", choices=_PRESETS, default="default")
+    parser.add_argument("--preset", choices=("default", "as-published"), default="default")
     return parser
 
 
@@ -104,9 +90,7 @@ def _add_screen_options(add: Any) -> None:
 
 
 def build_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="heacore", description="Phases and hardness of high-entropy alloys."
-    )
+    parser = argparse.ArgumentParser("heacore", description="Phases and hardness of high-entropy alloys.")
     parser.add_argument("--version", action="version", version=heacore.__version__)
     commands = parser.add_subparsers(dest="command", required=True)
     reading, learning, saving = _reading(), _learning(), _saving()
@@ -136,8 +120,9 @@ def build_parser() -> argparse.ArgumentParser:
     add("--target", required=True, metavar="COLUMN")
     add("--candidates", metavar="FILE", help="alloys to choose among; by default, a grid around yours")
     add("--batch", type=int, default=5)
-    add("--minimize", action="store_true")
-    add = command("explain", "Compute SHAP values.")
+    add("--minimize", dest="maximize", action="store_false")
+    add = command("explain", "Compute SHAP values.", saving)
+    add("--out", metavar="DIR", help="also save the explanation as a run")
     add("model", metavar="MODEL", help="a folder, or phase, structure or hardness")
     add("formulas", nargs="*", metavar="FORMULA", help="by default, a sample of its training alloys")
     for name, summary, out in (

@@ -5,15 +5,18 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
-from heacore.chemistry.alloys import Alloys
+from heacore.builtin import BUILTIN, builtin_model
+from heacore.chemistry.alloys import Alloys, as_list
 from heacore.chemistry.descriptors import DESCRIPTORS
 from heacore.datasets import find_column
 from heacore.errors import InputError
 from heacore.model import Model
 
+MAX_OBJECTIVES = 4
 COMPARISONS = {
     ">=": operator.ge,
     "<=": operator.le,
@@ -22,6 +25,8 @@ COMPARISONS = {
     ">": operator.gt,
     "<": operator.lt,
 }
+_CONSTRAINT = re.compile(r"([^<>=!≥≤≠]+)([<>=!]=|=[<>]|[<>=≥≤≠])([^<>=]+)")
+_NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+|0,\d+|\d+,\d\d?)(?:e[-+]?\d\d?)?")
 _SPELLINGS = {"≥": ">=", "≤": "<=", "≠": "!=", "=": "==", "=>": ">=", "=<": "<="}
 
 
@@ -45,6 +50,12 @@ class Criteria:
     models: Sequence[Model]
     elements: Sequence[str]
 
+    @classmethod
+    def of(cls, models: Sequence[Model], elements: Sequence[str]) -> Self:
+        """Let the built-in models stand in for the targets that these models lack."""
+        lacking = [name for name in BUILTIN if name not in {model.target for model in models}]
+        return cls([*models, *map(builtin_model, lacking)], elements)
+
     @cached_property
     def _sample(self) -> dict[str, tuple[Model | None, np.dtype]]:
         alloy = Alloys.from_amounts([dict.fromkeys(self.elements, 1.0)])
@@ -59,26 +70,18 @@ class Criteria:
     def models_behind(self, names: Sequence[str]) -> list[Model]:
         return [model for model in self.models if any(self._sample[name][0] is model for name in names)]
 
-    def objective(self, name: str) -> str:
-        return find_column(name, self.numeric)
-
     def constraint(self, text: str) -> Constraint:
-        if not (match := re.fullmatch(r"([^<>=!≥≤≠]+)([<>=!]=|=[<>]|[<>=≥≤≠])([^<>=]+)", text.strip()[:300])):
-            raise InputError(
-                f"Cannot read the constraint '{text}'. Write one like phase_p_SS>=0.6 or structure==BCC."
-            )
-        column = find_column(
-            match[1].strip(), [n for n in self._sample if not n.endswith(("_set", "_reason"))]
-        )
+        if not (match := _CONSTRAINT.fullmatch(text.strip()[:300])):
+            examples = "phase_p_SS>=0.6 or structure==BCC"
+            raise InputError(f"Cannot read the constraint '{text}'. Write one like {examples}.")
+        comparable = [name for name in self._sample if not name.endswith(("_set", "_reason"))]
+        column = find_column(match[1].strip(), comparable)
         comparison, value = _SPELLINGS.get(match[2], match[2]), match[3].strip().strip("'\"")
         model, dtype = self._sample[column]
         if dtype.kind == "f":
             return Constraint(text, column, comparison, _number(value, column))
-        choices = (
-            {"true": 1.0, "false": 0.0}
-            if dtype.kind == "b"
-            else {c.lower(): c for c in (model.classes if model else ())}
-        )
+        classes = {name.lower(): name for name in model.classes} if model else {}
+        choices = {"true": 1.0, "false": 0.0} if dtype.kind == "b" else classes
         if comparison not in ("==", "!=") or value.lower() not in choices:
             raise InputError(f"In '{text}', compare {column} by == or != with one of: {', '.join(choices)}.")
         return Constraint(text, column, comparison, choices[value.lower()])
@@ -95,11 +98,33 @@ class Criteria:
 
 
 def _number(text: str, column: str) -> float:
-    if not re.fullmatch(
-        r"[-+]?(?:\d+\.?\d*|\.\d+|0,\d+|\d+,\d\d?)(?:e[-+]?\d\d?)?", text := text.replace("−", "-")
-    ):
+    if not _NUMBER.fullmatch(text := text.replace("−", "-")):
         raise InputError(f"{column} must be compared with a plain number, not '{text}'.")
     value = float(text.replace(",", "."))
     if "_p_" in column and not 0 <= value <= 1:
         raise InputError(f"{column} is a probability from 0 to 1, so {value:g} makes no sense.")
     return value
+
+
+@dataclass(frozen=True)
+class Goals:
+    criteria: Criteria
+    objectives: dict[str, int]  # Column: +1 to maximize, −1 to minimize.
+    constraints: list[Constraint]
+
+    @classmethod
+    def of(
+        cls, criteria: Criteria, maximize: Sequence[str], minimize: Sequence[str], require: Sequence[str]
+    ) -> Self:
+        higher = [find_column(name, criteria.numeric) for name in as_list(maximize)]
+        lower = [find_column(name, criteria.numeric) for name in as_list(minimize)]
+        if both := set(higher) & set(lower):
+            raise InputError(f"{', '.join(both)} cannot be both maximized and minimized. Choose one.")
+        objectives = dict.fromkeys(higher, 1) | dict.fromkeys(lower, -1) or {"hardness": 1}
+        if len(objectives) > MAX_OBJECTIVES:
+            raise InputError(f"Choose at most {MAX_OBJECTIVES} objectives, and make the others constraints.")
+        return cls(criteria, objectives, [criteria.constraint(text) for text in as_list(require)])
+
+    @property
+    def columns(self) -> list[str]:
+        return [*self.objectives, *(constraint.column for constraint in self.constraints)]

@@ -8,11 +8,11 @@ from scipy.stats import norm
 from heacore.chemistry.alloys import Alloys, Formulas
 from heacore.chemistry.features import PHYSICAL_FEATURES, element_features, feature_matrix
 from heacore.datasets import Dataset
-from heacore.design.explore import masses
+from heacore.design.recipe import masses
 from heacore.design.space import Space
 from heacore.errors import InputError
 from heacore.model.predictors import Kernel
-from heacore.stats import COVERAGE, standardizer
+from heacore.stats import COVERAGE
 from heacore.targets import Target, check_seed
 
 LEAST_MEASURED = 5
@@ -44,33 +44,19 @@ def suggest(
     if not known.numeric:
         raise InputError(f"'{known.name}' holds text. Choose a numeric property to improve.")
     if len(known.data) > MAX_MEASURED or not 1 <= batch <= MAX_BATCH:
-        raise InputError(
-            f"Planning takes up to {MAX_MEASURED:,} measured rows and a batch of 1 to {MAX_BATCH}."
-        )
+        raise InputError(f"Planning takes up to {MAX_MEASURED:,} rows, and a batch of 1 to {MAX_BATCH}.")
     sign = 1 if maximize else -1
     if candidates is None:
         candidates = space_around(known.data.alloys, sign * known.observed)
     options = _options(candidates, known.data.alloys, seed)
     process = _Process(known.data.alloys, sign * known.observed, options)
-    mean, spread = process.mean, process.spread
-    gain = process.expected_improvement()
-    chosen: list[int] = []
-    for _ in range(min(batch, len(options))):
-        merit = mean.copy() if greedy else process.expected_improvement()
-        merit[chosen] = -np.inf
-        chosen.append(int(merit.argmax()))
-        process.assume(chosen[-1])
-    value, half = sign * mean[chosen], norm.ppf(0.5 + COVERAGE / 2) * np.hypot(spread[chosen], process.noise)
-    floor, alloys = 0 if known.observed.min() >= 0 else -np.inf, options[chosen]
-    name = known.name
-    table = pd.DataFrame(
-        {"formula": alloys.formulas(), name: value, f"{name}_low": value - half, f"{name}_high": value + half}
-    )
-    table[table.columns[1:]] = table[table.columns[1:]].clip(lower=floor)
-    table["expected_gain"] = gain[chosen]
-    return table.join(
-        pd.DataFrame(masses(alloys, ingot).round(4), columns=[f"{s} (g)" for s in alloys.elements])
-    )
+    spread, gain = np.hypot(process.spread, process.noise), process.expected_improvement()
+    chosen = process.choose(min(batch, len(options)), greedy=greedy)
+    value, half = sign * process.mean[chosen], norm.ppf(0.5 + COVERAGE / 2) * spread[chosen]
+    table = pd.DataFrame({"": value, "_low": value - half, "_high": value + half}).add_prefix(known.name)
+    table = table.clip(lower=0 if known.observed.min() >= 0 else None).assign(expected_gain=gain[chosen])
+    table.insert(0, "formula", options[chosen].formulas())
+    return table.join(masses(options[chosen], ingot))
 
 
 def space_around(alloys: Alloys, merit: np.ndarray, step: float = 5) -> Space:
@@ -90,9 +76,8 @@ def space_around(alloys: Alloys, merit: np.ndarray, step: float = 5) -> Space:
 def _options(candidates: Space | Formulas, measured: Alloys, seed: int) -> Alloys:
     if isinstance(candidates, Space):
         size = min(candidates.size, 2**52)
-        alloys = candidates.take(
-            np.sort(np.random.default_rng(seed).choice(size, min(size, MAX_CANDIDATES), replace=False))
-        )
+        numbers = np.random.default_rng(seed).choice(size, min(size, MAX_CANDIDATES), replace=False)
+        alloys = candidates.take(np.sort(numbers))
     elif len(alloys := Alloys.parse(candidates)) > MAX_CANDIDATES:
         raise InputError(f"Planning takes up to {MAX_CANDIDATES:,} candidate formulas. Shorten the list.")
     if (done := alloys.isin(measured)).all():
@@ -106,8 +91,7 @@ class _Process:
     def __init__(self, measured: Alloys, values: np.ndarray, options: Alloys) -> None:
         both = Alloys.concat(measured, options)
         features = feature_matrix(both, PHYSICAL_FEATURES + element_features(both, least=2))
-        width, empty = features.shape[1], np.zeros(0)
-        self._kernel = Kernel(np.arange(width), *standardizer(features), empty, empty, LENGTH * width**0.5)
+        self._kernel = Kernel.unfitted(features, range(features.shape[1]), LENGTH)
         known, self._features = features[: len(measured)], features[len(measured) :]
         factor = cholesky(self._similarities(known, known) + NOISE * np.eye(len(known)), lower=True)
         whitened = solve_triangular(factor, values - values.mean(), lower=True)
@@ -128,11 +112,19 @@ class _Process:
         z = (self.mean - self.best) / self.spread
         return self.spread * (z * norm.cdf(z) + norm.pdf(z))
 
-    def assume(self, option: int) -> None:
+    def choose(self, count: int, *, greedy: bool) -> list[int]:
+        chosen: list[int] = []
+        for _ in range(count):
+            merit = self.mean.copy() if greedy else self.expected_improvement()
+            merit[chosen] = -np.inf
+            chosen.append(int(merit.argmax()))
+            self._assume(chosen[-1])
+        return chosen
+
+    def _assume(self, option: int) -> None:
         """Suppose that it measures as predicted, so that the next choice looks elsewhere."""
         shared = self._similarities(self._features, self._features[[option]])[:, 0]
-        row = (shared - self._explained[:, option] @ self._explained) / np.sqrt(
-            self._variance[option] + NOISE
-        )
+        covariance = shared - self._explained[:, option] @ self._explained
+        row = covariance / np.sqrt(self._variance[option] + NOISE)
         self._explained, self._variance = np.vstack([self._explained, row]), self._variance - row**2
         self.best = max(self.best, float(self.mean[option]))

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from heacore.chemistry.activation import ACTIVATION_PRESETS, ActivationRule
+from heacore.chemistry.activation import ActivationRule, activation_rule
 from heacore.chemistry.alloys import Alloys
 from heacore.chemistry.elements import element_symbols
 from heacore.errors import InputError
@@ -44,9 +44,7 @@ class Space:
         if not 2 <= len(palette) <= MAX_PALETTE:
             raise InputError(f"Choose from 2 to {MAX_PALETTE} elements, not {len(palette)}.")
         if not 0.5 <= step <= 50 or abs(100 / step - round(100 / step)) > 1e-9:
-            raise InputError(
-                f"A step of {step:g} at% does not divide 100, or is under 0.5. Try 1, 2, 2.5, 5 or 10."
-            )
+            raise InputError(f"A step of {step:g} at% does not divide 100, or is under 0.5. Try 5 or 10.")
         counts = np.ravel((min(3, len(palette)), 5) if count is None else count).astype(int)
         least, most = int(counts[0]), min(int(counts[-1]), len(palette))
         if not 1 <= least <= most <= MAX_COMPONENTS:
@@ -91,11 +89,7 @@ class Space:
     def take(self, numbers: np.ndarray) -> Alloys:
         """Return the candidates with these serial numbers, from 0 to size − 1."""
         rest, amounts = numbers.astype(float), np.zeros((len(numbers), len(self.elements)))
-        rows, elements, used = (
-            np.arange(len(numbers)),
-            np.zeros(len(numbers), int),
-            np.zeros(len(numbers), int),
-        )
+        rows, (elements, used) = np.arange(len(numbers)), np.zeros((2, len(numbers)), dtype=int)
         for i, symbol in enumerate(self.elements):
             passed = self._choices(self._ways[i + 1], symbol).cumsum(axis=2)[elements, used]
             amounts[:, i] = amount = (passed <= rest[:, None]).sum(axis=1)
@@ -106,33 +100,23 @@ class Space:
     def check_size(self) -> None:
         if self.size > MAX_CANDIDATES:
             coarser = (replace(self, step=step) for step in STEPS if step > self.step)
-            fitting = next((space for space in coarser if 0 < space.size <= MAX_CANDIDATES), None)
-            remedy = (
-                f"A step of {fitting.step:g} at% gives {fitting.size:,}."
-                if fitting
-                else "Use fewer elements."
-            )
+            fits = next((space for space in coarser if 0 < space.size <= MAX_CANDIDATES), None)
+            remedy = f"A step of {fits.step:g} at% gives {fits.size:,}" if fits else "Use fewer elements"
             raise InputError(
-                f"That is {self.size:,} candidates, over the limit of {MAX_CANDIDATES:,}. {remedy}"
+                f"That is {self.size:,} candidates, over the limit of {MAX_CANDIDATES:,}. {remedy}."
             )
 
     def _why_empty(self) -> str:
         lows, highs = np.array([self.ranges.get(symbol, (0, 100)) for symbol in self.elements]).T
         if lows.sum() > 100:
-            return (
-                f"The ranges contradict each other: their minimums add up to {lows.sum():g} at%. Lower them."
-            )
+            return f"The ranges contradict: their minimums add up to {lows.sum():g} at%. Lower them."
         if (needed := np.count_nonzero(lows)) > self.count[1]:
             return (
-                f"{needed} elements are required, but an alloy may hold only {self.count[1]}. Raise the "
-                "count."
+                f"{needed} elements are required, but an alloy holds only {self.count[1]}. Raise the count."
             )
         if (most := np.sort(highs)[-self.count[1] :].sum()) < 100:
-            return f"The ranges contradict each other: their maximums reach only {most:g} at%. Raise them."
-        return (
-            f"No composition on the {self.step:g} at% grid fits the count and the ranges. Use a finer step "
-            "or wider ranges."
-        )
+            return f"The ranges contradict: their maximums reach only {most:g} at%. Raise them."
+        return f"No composition on the {self.step:g} at% grid fits. Use a finer step or wider ranges."
 
 
 def _limits(
@@ -142,31 +126,20 @@ def _limits(
     required: str | Sequence[str],
     activation: str | ActivationRule | None,
 ) -> dict[str, tuple[float, float]]:
-    if isinstance(activation, str) and activation not in ACTIVATION_PRESETS:
-        raise InputError(
-            f"There is no activation preset '{activation}'. Choose from: {', '.join(ACTIVATION_PRESETS)}."
-        )
-    rule = ACTIVATION_PRESETS[activation] if isinstance(activation, str) else activation or ActivationRule()
-    given, needed = (
-        {element_symbols([symbol])[0]: limits for symbol, limits in ranges.items()},
-        element_symbols(required),
-    )
-    if strangers := sorted({*given, *needed} - set(palette)):
-        raise InputError(
-            f"{', '.join(strangers)} has a range or is required, but is not in the palette. Add it."
-        )
+    given = {element_symbols([symbol])[0]: limits for symbol, limits in ranges.items()}
+    needed, rule = element_symbols(required), activation_rule(activation)
+    if strangers := ", ".join(sorted({*given, *needed} - set(palette))):
+        raise InputError(f"{strangers} has a range or is required, but is not in the palette. Add it.")
     limits = {}
     for symbol in palette:
         low, high = given.get(symbol, (0, 100))
         if not 0 <= low <= high <= 100:
-            raise InputError(
-                f"The range of {symbol}, {low:g} to {high:g} at%, is contradictory. Give 0 ≤ minimum ≤ "
-                "maximum ≤ 100."
-            )
+            remedy = "Give 0 ≤ minimum ≤ maximum ≤ 100"
+            raise InputError(f"The range of {symbol}, {low:g} to {high:g} at%, is contradictory. {remedy}.")
         low, high = max(low, step * (symbol in needed)), min(high, rule.limit(symbol))
         if low > high:
             raise InputError(
-                f"{symbol} is required, but its range or the activation rule allows only {high:g} at%."
+                f"{symbol} is required, but its range or the activation rule allows {high:g} at%."
             )
         limits[symbol] = (low, high)
     return limits

@@ -1,36 +1,22 @@
 """Move a run or a model between machines as one zip. Only known file names are ever unpacked."""
 
 import io
-import tempfile
 import zipfile
 from pathlib import Path
 
 from heacore.errors import InputError
 from heacore.figures.sections import sections
-from heacore.files import new_folder, reading
+from heacore.files import new_folder, reading, write_files, zipped
 from heacore.model import Result, load_result
 from heacore.model.result import COMPANIONS
 
 MAX_UNPACKED_BYTES = 500_000_000
-_MODEL_FILES = ("model.json", "arrays.npz")
-MEMBERS = (
-    "result.json",
-    *_MODEL_FILES,
-    *(f"{folder}/{name}" for folder in COMPANIONS for name in _MODEL_FILES),
-)
+_FOLDERS = ("", *(f"{name}/" for name in COMPANIONS))
+MEMBERS = ("result.json", *(folder + name for folder in _FOLDERS for name in ("model.json", "arrays.npz")))
 
 
 def pack_archive(result: Result) -> bytes:
-    buffer = io.BytesIO()
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive,
-    ):
-        result.save(folder)
-        for name in MEMBERS:
-            if (path := Path(folder, name)).exists():
-                archive.write(path, name)
-    return buffer.getvalue()
+    return zipped(result.files())
 
 
 def unpack_archive(data: bytes, destination: Path) -> Result:
@@ -39,9 +25,7 @@ def unpack_archive(data: bytes, destination: Path) -> Result:
         raise InputError(f"'{destination}' exists already. Choose a new folder.")
     with new_folder(destination) as draft:
         try:
-            for name, content in _members(data).items():
-                (draft / name).parent.mkdir(exist_ok=True)
-                (draft / name).write_bytes(content)
+            write_files(draft, _members(data))
             result = load_result(draft)
             with reading(Path("result.json")):
                 sections(result)

@@ -24,10 +24,24 @@ _BUILTIN = (
 )
 
 
+_PUBLISHED_SEARCH = (
+    "The published rules were used: five descriptors, undersampled bags, and the meta-learner's "
+    "estimate as fitness."
+)
+_OUR_SEARCH = (
+    "Departing from the paper, the trees split at random thresholds on a wider set of descriptors, bags were "
+    "drawn with replacement, fitness was the measured balanced accuracy, and the moves were anchored on the "
+    "best walrus."
+)
+_OUR_MODEL = (
+    "Departing from the paper, physical features were added to the inputs, expressions were bounded to the "
+    "source range, and the model combines a linear trend in the generated features with a kernel regression "
+    "and extra trees [sklearn]."
+)
+
+
 def _auto(s: dict[str, Any]) -> str:
-    pooled = (
-        f", pooled with {s['pooled_rows']} reference alloys [borg] [peivaste]" if s["pooled_rows"] else ""
-    )
+    pooled = f", pooled with {s['pooled_rows']} reference alloys [borg] [peivaste]" * bool(s["pooled_rows"])
     return (
         f"A model of {s['target']} was trained on {s['rows']} rows of {s['dataset']}{pooled}. It averages "
         f"{s['trees']} extremely randomized trees [sklearn] on {s['features']} composition features with a "
@@ -38,16 +52,7 @@ def _auto(s: dict[str, Any]) -> str:
 
 
 def _mtl_amwo(s: dict[str, Any]) -> str:
-    rules = (
-        "The published rules were used: five descriptors, undersampled bags, and the meta-learner's "
-        "estimate as fitness."
-        if s["as_published"]
-        else (
-            "Departing from the paper, the trees split at random thresholds on a wider set of "
-            "descriptors, bags were drawn with replacement, fitness was the measured balanced accuracy, "
-            "and the moves were anchored on the best walrus."
-        )
-    )
+    rules = _PUBLISHED_SEARCH if s["as_published"] else _OUR_SEARCH
     return (
         f"{s['target']} was predicted by MTL-AMWO [amwo] on {s['rows']} rows of {s['dataset']}, split "
         f"60/20/20 into training, validation and test rows. Ensembles of {s['slots']} slots of "
@@ -59,40 +64,27 @@ def _mtl_amwo(s: dict[str, Any]) -> str:
 
 
 def _adapt(s: dict[str, Any]) -> str:
-    final = (
-        f"The model is {s['regressor']} on the three generated features."
-        if s["as_published"]
-        else (
-            "Departing from the paper, physical features were added to the inputs, expressions were "
-            "bounded to the source range, and the model combines a linear trend in the generated features "
-            "with a kernel regression and extra trees [sklearn]."
-        )
-    )
-    compared = (
-        f" Seven regressors were compared over {s['holdouts']} holdouts, with every choice repeated inside "
-        "each."
-        if s["holdouts"]
-        else ""
-    )
+    final = f"The model is {s['regressor']} on the generated features." if s["as_published"] else _OUR_MODEL
+    if s["holdouts"]:
+        final += f" Seven regressors were compared on {s['holdouts']} holdouts, each with its own choices."
     return (
         f"{s['target']} was adapted from {s['rows']} rows of {s['dataset']} to {s['target_rows']} target "
         f"alloys by symbolic regression [pan]. For each of three operator sets, {s['generators']} searches "
         f"of {s['population']} expressions ran for {s['generations']} generations to a depth of "
         f"{s['max_depth']}, and a logistic discriminator picked the most domain-invariant feature. Target "
-        f"measurements played no part in this. {final}{compared}"
+        f"measurements played no part in this. {final}"
     )
 
 
 def _screen(s: dict[str, Any]) -> str:
-    goals = " and ".join(
-        f"{'maximizing' if sign > 0 else 'minimizing'} {name}" for name, sign in s["objectives"].items()
-    )
+    verbs = {1: "maximizing", -1: "minimizing"}
+    goals = " and ".join(f"{verbs[sign]} {name}" for name, sign in s["objectives"].items())
     limits = f", subject to {', '.join(s['require'])}" if s["require"] else ""
     domain = "together with" if s["extrapolate"] else "after"
     return (
         f"All {s['candidates']:,} compositions of {s['count'][0]} to {s['count'][1]} elements from "
         f"{', '.join(s['elements'])} on a {s['step']:g} at% grid were evaluated, {goals}{limits}. "
-        f"Candidates outside the measured data were ranked {domain} the others. {_BUILTIN}"
+        f"Candidates outside the measured data were ranked {domain} the others."
     )
 
 
@@ -105,10 +97,10 @@ def _explain(s: dict[str, Any]) -> str:
 
 
 def _alloy(s: dict[str, Any]) -> str:
-    builtin = f" {_BUILTIN}" if s["builtin"] else ""
+
     return (
         f"{', '.join(s['models'])} of {s['formula']} (at%) were predicted from composition alone, with 90% "
-        f"conformal intervals or sets.{builtin}"
+        f"conformal intervals or sets."
     )
 
 
@@ -130,9 +122,10 @@ _WRITERS = {
 def methods(result: Result) -> tuple[str, list[str]]:
     """Return the paragraph, and the references in the order that it cites them."""
     seed = f" with seed {result.settings['seed']}" if "seed" in result.settings else ""
+    builtin = f" {_BUILTIN}" if result.settings.get("builtin") else ""
     text = (
-        f"{_WRITERS[result.kind](result.settings)} Mixing enthalpies use the pair values of Takeuchi and "
-        f"Inoue [takeuchi]. The work was done in HEA Workbench {result.versions['heacore']}{seed}."
+        f"{_WRITERS[result.kind](result.settings)}{builtin} Mixing enthalpies use the pair values of "
+        f"Takeuchi and Inoue [takeuchi]. We used HEA Workbench {result.versions['heacore']}{seed}."
     )
     cited = sorted((key for key in REFERENCES if f"[{key}]" in text), key=lambda key: text.index(f"[{key}]"))
     for number, key in enumerate(cited, 1):

@@ -1,7 +1,6 @@
 """One self-contained HTML report of a Result, and one zip of all its figures and tables."""
 
-import io
-import zipfile
+import re
 from collections.abc import Iterable, Iterator
 from html import escape
 from pathlib import Path
@@ -13,8 +12,9 @@ from heacore.export.tables import csv_file, decimals, headings
 from heacore.figures import data
 from heacore.figures.chart import Chart, safe_name
 from heacore.figures.paper import export_figure
-from heacore.figures.sections import Section, sections, unit_of
+from heacore.figures.sections import Section, sections
 from heacore.figures.sizes import FORMATS
+from heacore.files import zipped
 from heacore.labels import label
 from heacore.model import Result
 
@@ -32,7 +32,7 @@ def all_sections(result: Result) -> list[Section]:
         return sections(result)
     training = result.model.training
     charts = [data.element_occurrence(training), data.counts_by_components(training)]
-    return [Section("Data", result.model.card.get("data", ""), charts), *sections(result)]
+    return [Section("Data", result.model.card["data"], charts), *sections(result)]
 
 
 def _table(table: pd.DataFrame, unit: str = "") -> str:
@@ -46,10 +46,7 @@ def _table(table: pd.DataFrame, unit: str = "") -> str:
 
 def _figure(chart: Chart) -> str:
     svg = export_figure(chart, "svg").decode()
-    drawing = (
-        svg[svg.index("<svg") : svg.index("<metadata>")]
-        + svg[svg.index("</metadata>") + len("</metadata>") :]
-    )
+    drawing = re.sub(r"(?s)<metadata>.*?</metadata>", "", svg[svg.index("<svg") :])
     return f"<figure><figcaption>{escape(chart.title)}</figcaption>{drawing}</figure>"
 
 
@@ -62,20 +59,15 @@ def _body(result: Result) -> Iterator[str]:
     for section in all_sections(result):
         yield f"<h2>{escape(section.title)}</h2><p>{escape(section.caption)}</p>"
         yield from map(_figure, section.charts)
-        yield from (
-            f"<h3>{escape(name)}</h3>{_table(table, unit_of(result))}"
-            for name, table in section.tables.items()
-        )
+        for name, table in section.tables.items():
+            yield f"<h3>{escape(name)}</h3>{_table(table, result.unit)}"
     if limits := (result.model.card if result.model else result.settings).get("limits"):
         yield f"<h2>Limits</h2>{_items(limits)}"
     paragraph, references = methods(result)
     yield f"<h2>Methods</h2><p>{escape(paragraph)}</p>{_items(references, 'ol')}"
-    settings = {
-        label(key): value for key, value in result.settings.items() if key != "limits"
-    } | result.versions
-    yield (
-        f"<h2>Settings and versions</h2>{_items(f'{key}: {value}' for key, value in settings.items())}</html>"
-    )
+    settings = [f"{label(key)}: {value}" for key, value in result.settings.items() if key != "limits"]
+    versions = [f"{name}: {version}" for name, version in result.versions.items()]
+    yield f"<h2>Settings and versions</h2>{_items(settings + versions)}</html>"
 
 
 def report_html(result: Result) -> str:
@@ -85,13 +77,9 @@ def report_html(result: Result) -> str:
 
 def figure_bundle(result: Result, size: str = "one column", dpi: int = 600) -> bytes:
     """Return a zip of every figure in every format, with its data, and every table."""
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as bundle:
-        for number, chart in enumerate((c for section in all_sections(result) for c in section.charts), 1):
-            stem = f"figures/{number:02}-{chart.file_name}"
-            bundle.writestr(f"{stem}.csv", csv_file(chart.data))
-            for file_format in FORMATS:
-                bundle.writestr(f"{stem}.{file_format}", export_figure(chart, file_format, size, dpi))
-        for name, table in result.tables.items():
-            bundle.writestr(f"tables/{safe_name(name)}.csv", csv_file(table))
-    return buffer.getvalue()
+    files = {f"tables/{safe_name(name)}.csv": csv_file(table) for name, table in result.tables.items()}
+    for number, chart in enumerate((c for section in all_sections(result) for c in section.charts), 1):
+        stem = f"figures/{number:02}-{chart.file_name}"
+        files[f"{stem}.csv"] = csv_file(chart.data)
+        files |= {f"{stem}.{kind}": export_figure(chart, kind, size, dpi) for kind in FORMATS}
+    return zipped(files)

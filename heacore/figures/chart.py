@@ -12,17 +12,7 @@ import pandas as pd
 PALETTE = ("#0072B2", "#D55E00", "#CC79A7", "#E69F00", "#009E73", "#56B4E9", "#8C8C8C", "#B8A800")
 BLUE, RED, PINK, ORANGE, GREEN, SKY, GREY, OLIVE = range(8)
 INK = -1  # Black on paper; the text colour on screen.
-SEQUENTIAL = (
-    "#FDE725",
-    "#B5DE2B",
-    "#6ECE58",
-    "#35B779",
-    "#1F9E89",
-    "#26828E",
-    "#31688E",
-    "#3E4989",
-    "#482878",
-)
+SEQUENTIAL = "#FDE725 #B5DE2B #6ECE58 #35B779 #1F9E89 #26828E #31688E #3E4989 #482878".split()  # Viridis.
 DIVERGING = ("#2166AC", "#92C5DE", "#F7F7F7", "#F4A582", "#B2182B")
 
 STYLES = {
@@ -63,17 +53,14 @@ class Series:
     hollow: bool = False
 
     def colour(self, ink: str) -> str:
-        return (
-            self.style
-            if isinstance(self.style, str)
-            else ink
-            if self.style == INK
-            else PALETTE[self.style % 8]
-        )
+        if isinstance(self.style, str):
+            return self.style
+        return ink if self.style == INK else PALETTE[self.variant]
 
     @property
     def variant(self) -> int:
-        return self.style % 8 if isinstance(self.style, int) and self.style != INK else 0
+        """Index of the marker, dash and hatching."""
+        return max(self.style, 0) if isinstance(self.style, int) else 0
 
 
 @dataclass(frozen=True)
@@ -81,7 +68,11 @@ class Axis:
     label: str = ""
     categories: Sequence[str] = ()  # Named positions 0, 1, 2…
     limits: tuple[float, float] | None = None
-    log: bool = False
+
+    @classmethod
+    def downwards(cls, label: str, categories: Sequence[str]) -> "Axis":
+        """List the categories from the top."""
+        return cls(label, categories, (len(categories) - 0.4, -0.6))
 
 
 @dataclass(frozen=True)
@@ -94,7 +85,7 @@ class Chart:
     x: Axis = Axis()
     y: Axis = Axis()
     scale: Axis = Axis()
-    colours: Sequence[str] = SEQUENTIAL
+    colours: Sequence[str] = DIVERGING
     aspect: float = 0.7
     bare: bool = False  # No axes, and equal units both ways.
     legend_title: str = ""

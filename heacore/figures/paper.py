@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from matplotlib import font_manager, rc_context, rcParams
 from matplotlib.axes import Axes
+from matplotlib.axis import XAxis, YAxis
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LinearSegmentedColormap, Normalize
 from matplotlib.figure import Figure
@@ -37,15 +38,7 @@ def _fonts() -> list[str]:
 
 def _settings(points: float) -> Any:
     stroke = points / 14
-    sizes = (
-        "font.size",
-        "axes.labelsize",
-        "xtick.labelsize",
-        "ytick.labelsize",
-        "legend.fontsize",
-        "legend.title_fontsize",
-    )
-    strokes = (
+    widths = (
         "axes.linewidth",
         "xtick.major.width",
         "ytick.major.width",
@@ -53,15 +46,10 @@ def _settings(points: float) -> Any:
         "patch.linewidth",
     )
     return {
-        **dict.fromkeys(sizes, points),
-        **dict.fromkeys(strokes, stroke),
-        **{
-            "font.family": _fonts(),
-            "mathtext.default": "regular",
-            "svg.fonttype": "none",
-            "pdf.fonttype": 42,
-        },
-        **{"lines.linewidth": 2.2 * stroke, "lines.markersize": 0.5 * points, "svg.hashsalt": "heacore"},
+        **dict.fromkeys(widths, stroke),
+        **{"lines.linewidth": 2.2 * stroke, "lines.markersize": 0.5 * points},
+        **{"font.family": _fonts(), "font.size": points, "mathtext.default": "regular"},
+        **{"svg.fonttype": "none", "svg.hashsalt": "heacore", "pdf.fonttype": 42},
         **{"axes.spines.top": False, "axes.spines.right": False, "legend.frameon": False},
     }
 
@@ -83,10 +71,8 @@ class _Canvas:
         x, y = np.asarray(series.x, dtype=float), np.asarray(series.y, dtype=float)
         low = 0 if series.low is None else np.asarray(series.low)
         fill: dict[str, Any] = {"facecolor": colour, "alpha": series.opacity, "linewidth": 0}
-        hatched: dict[str, Any] = fill | {
-            "hatch": _HATCHES[series.variant] if series.name else "",
-            "edgecolor": "white",
-        }
+        hatch = _HATCHES[series.variant] if series.name else ""
+        hatched: dict[str, Any] = fill | {"hatch": hatch, "edgecolor": "white"}
         match series.kind:
             case "line":
                 return axes.plot(x, y, color=colour, linestyle=_DASHES[series.variant])[0]
@@ -95,9 +81,7 @@ class _Canvas:
             case "band":
                 return axes.fill_between(x, low, np.asarray(series.high), **fill)
             case "area":
-                return self._polygons(
-                    x, y, hatched if isinstance(series.style, int) and series.style >= 0 else fill
-                )
+                return self._polygons(x, y, hatched)
             case "bars":
                 return axes.bar(x, y, series.size, low, **hatched)
             case "hbars":
@@ -108,44 +92,25 @@ class _Canvas:
                 vmin, vmax = self.scale.get_clim()
                 return axes.pcolormesh(x, y, series.values, cmap=self.scale.cmap, vmin=vmin, vmax=vmax)
             case "text":
+                size = self.points * max(series.size, 5 / 7)
                 for at_x, at_y, text in zip(x, y, series.text, strict=True):
-                    axes.text(
-                        at_x,
-                        at_y,
-                        _text(text),
-                        color=colour,
-                        ha="center",
-                        va="center",
-                        size=self.points * max(series.size, 5 / 7),
-                    )
+                    axes.text(at_x, at_y, _text(text), color=colour, ha="center", va="center", size=size)
             case "points":
                 return self._points(series, x, y, colour)
         return None
 
     def _polygons(self, x: np.ndarray, y: np.ndarray, style: dict[str, Any]) -> Any:
-        pieces = np.split(np.c_[x, y], np.flatnonzero(np.isnan(x)))
-        outlines = [
-            Path(np.vstack([p := piece[~np.isnan(piece[:, 0])], p[:1]]), closed=True)
-            for piece in pieces
-            if len(piece) > 2
-        ]
+        pieces = np.split(np.c_[x, y], np.flatnonzero(np.isnan(x)) + 1)[:-1]  # Each ends in its NaN.
+        outlines = [Path(np.vstack([piece[:-1], piece[:1]]), closed=True) for piece in pieces]
         return self.axes.add_patch(PathPatch(Path.make_compound_path(*outlines), **style))
 
     def _boxes(self, x: np.ndarray, y: np.ndarray, width: float, style: dict[str, Any]) -> Any:
-        line = {"color": "black", "linewidth": style["linewidth"]}
-        parts = self.axes.boxplot(
-            [y[(x == position) & np.isfinite(y)] for position in np.unique(x)],
-            positions=np.unique(x),
-            widths=width,
-            patch_artist=True,
-            manage_ticks=False,
-            boxprops=style,
-            medianprops=line,
-            whiskerprops=line,
-            capprops=line,
-            flierprops={"markersize": self.points / 3.5, "markeredgewidth": style["linewidth"]},
-        )
-        return parts["boxes"][0]
+        line, positions = {"color": "black", "linewidth": style["linewidth"]}, np.unique(x)
+        fliers = {"markersize": self.points / 3.5, "markeredgewidth": style["linewidth"]}
+        looks: dict[str, Any] = dict.fromkeys(("medianprops", "whiskerprops", "capprops"), line)
+        looks |= {"boxprops": style, "flierprops": fliers, "patch_artist": True, "manage_ticks": False}
+        samples = [y[(x == position) & np.isfinite(y)] for position in positions]
+        return self.axes.boxplot(samples, positions=positions, widths=width, **looks)["boxes"][0]
 
     def _points(self, series: Series, x: np.ndarray, y: np.ndarray, colour: str) -> Any:
         if series.low is not None:
@@ -164,75 +129,65 @@ class _Canvas:
         )
 
 
-def _label_axis(axes: Axes, which: str, axis: Axis, letters: int) -> None:
+def _label_axis(side: XAxis | YAxis, axis: Axis, letters: int) -> None:
     """`letters` is about how many characters fit along this axis."""
-    axes.set(**{f"{which}label": _text(axis.label, letters)})
-    if axis.log:
-        axes.set(**{f"{which}scale": "log"})
-    if axis.categories:
-        room = letters // len(axis.categories)
-        longest = max(
-            len(word) for name in axis.categories for word in SUBSCRIPT.sub(r"\1", name).split() or [""]
-        )
-        crowded = which == "x" and longest > room
-        names = [
-            _text(name, _ROW_LETTERS if which == "y" else 24 if crowded else room + 1)
-            for name in axis.categories
-        ]
-        getattr(axes, f"set_{which}ticks")(range(len(names)), names, rotation=90 * crowded)
-        if which == "x" and len(names) > letters / 3:
-            axes.tick_params("x", labelsize=5 / 7 * rcParams["font.size"])
-    if axis.limits:
-        axes.set(**{f"{which}lim": axis.limits})
+    side.set_label_text(_text(axis.label, letters))
+    if not (names := axis.categories):
+        return
+    room, across = letters // len(names), isinstance(side, XAxis)
+    words = SUBSCRIPT.sub(r"\1", " ".join(names)).split()
+    upright = across and any(len(word) > room for word in words)
+    width = 24 if upright else room + 1 if across else _ROW_LETTERS
+    side.set_ticks(range(len(names)), [_text(name, width) for name in names], rotation=90 * upright)
+    if across and len(names) > letters / 3:
+        side.set_tick_params(labelsize=5 / 7 * rcParams["font.size"])
+
+
+def _inches(chart: Chart, size: Size) -> tuple[float, float]:
+    lines = 2.3 if any(len(name) > _ROW_LETTERS for name in chart.y.categories) else 1.5
+    rows = (len(chart.y.categories) * lines + 5) * size.points / 72
+    height = min(size.width * chart.aspect, size.max_height)
+    return size.width / _MM_PER_INCH, max(height / _MM_PER_INCH, rows)
 
 
 def _figure(chart: Chart, size: Size) -> Figure:
-    lines = 2.3 if any(len(name) > _ROW_LETTERS for name in chart.y.categories) else 1.5
-    rows = (len(chart.y.categories) * lines + 5) * size.points / 72
-    width = size.width / _MM_PER_INCH
-    height = max(min(width * chart.aspect, size.max_height / _MM_PER_INCH), rows)
+    width, height = _inches(chart, size)
     figure = Figure((width, height), layout="constrained", facecolor="white")
-    colours = LinearSegmentedColormap.from_list("scale", chart.colours)
-    canvas = _Canvas(
-        figure.add_subplot(), ScalarMappable(Normalize(*chart.scale.limits or (0, 1)), colours), size.points
-    )
-    named = [
-        (handle, _text(s.name, 45))
-        for s in chart.series
-        if len(s.x) and (handle := canvas.draw(s)) is not None and s.name
-    ]
+    axes, colours = figure.add_subplot(), LinearSegmentedColormap.from_list("scale", chart.colours)
+    canvas = _Canvas(axes, ScalarMappable(Normalize(*chart.scale.limits or (0, 1)), colours), size.points)
+    drawn = [(canvas.draw(series), _text(series.name, 45)) for series in chart.series if len(series.x)]
     letters = int(width * 72 / size.points * 1.55)
-    _label_axis(canvas.axes, "x", chart.x, letters)
-    _label_axis(canvas.axes, "y", chart.y, int(0.9 * letters * height / width))
+    _label_axis(axes.xaxis, chart.x, letters)
+    _label_axis(axes.yaxis, chart.y, int(0.9 * letters * height / width))
+    axes.set(**{name: axis.limits for name, axis in (("xlim", chart.x), ("ylim", chart.y)) if axis.limits})
     if chart.bare:
-        canvas.axes.set(aspect="equal")
-        canvas.axes.set_axis_off()
+        axes.set_aspect("equal")
+        axes.set_axis_off()
     if chart.scale.label:
-        bar = figure.colorbar(canvas.scale, ax=canvas.axes, label=_text(chart.scale.label), aspect=30)
-        if bar.solids:
-            bar.solids.set(rasterized=False, edgecolor="face")
-        if chart.scale.categories and chart.scale.limits:
-            bar.set_ticks(chart.scale.limits, labels=chart.scale.categories)
-    if named:
+        _colour_bar(figure, canvas, chart.scale)
+    if named := [(handle, name) for handle, name in drawn if name]:
         handles, names = zip(*named, strict=True)
         columns = max(1, int(1.2 * letters) // (max(map(len, names)) + 7))
+        title = _text(chart.legend_title) or None
         figure.legend(
-            handles,
-            names,
-            loc="outside upper center",
-            ncols=columns,
-            columnspacing=1.2,
-            title=_text(chart.legend_title) or None,
+            handles, names, loc="outside upper center", ncols=columns, columnspacing=1.2, title=title
         )
     return figure
+
+
+def _colour_bar(figure: Figure, canvas: _Canvas, scale: Axis) -> None:
+    bar = figure.colorbar(canvas.scale, ax=canvas.axes, label=_text(scale.label), aspect=30)
+    if bar.solids:
+        bar.solids.set(rasterized=False, edgecolor="face")
+    if scale.categories and scale.limits:
+        bar.set_ticks(scale.limits, labels=scale.categories)
 
 
 def export_figure(chart: Chart, file_format: str = "pdf", size: str = "one column", dpi: int = 600) -> bytes:
     """Return the chart as "svg", "pdf" or "png", at one of `SIZES`."""
     if file_format not in FORMATS or size not in SIZES or not 50 <= dpi <= MAX_DPI:
-        raise InputError(
-            f"Choose a format ({', '.join(FORMATS)}), a size ({', '.join(SIZES)}) and 50 to {MAX_DPI} dpi."
-        )
+        formats, sizes = ", ".join(FORMATS), ", ".join(SIZES)
+        raise InputError(f"Choose a format ({formats}), a size ({sizes}) and 50 to {MAX_DPI} dpi.")
     buffer = io.BytesIO()
     with _GLOBAL_SETTINGS, rc_context(_settings(SIZES[size].points)):
         _figure(chart, SIZES[size]).savefig(buffer, format=file_format, dpi=dpi, facecolor="white")

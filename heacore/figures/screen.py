@@ -14,12 +14,8 @@ _MARKERS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "pent
 
 def _text(text: object, width: int = 200) -> str:
     lines = textwrap.wrap(str(text), width, break_long_words=False) if len(str(text)) > width else [str(text)]
-    escaped = (
-        "<br>".join(html.escape(line, quote=False) for line in lines)
-        .replace("$", "&#36;")
-        .replace("%{", "%&#123;")
-    )
-    return SUBSCRIPT.sub(r"<sub>\1</sub>", escaped)
+    escaped = "<br>".join(html.escape(line, quote=False) for line in lines)
+    return SUBSCRIPT.sub(r"<sub>\1</sub>", escaped.replace("$", "&#36;").replace("%{", "%&#123;"))
 
 
 def _numbers(values: Any) -> list[Any]:
@@ -43,66 +39,37 @@ def _points(series: Series, colour: str) -> dict[str, Any]:
         marker |= {"color": _numbers(series.values), "coloraxis": "coloraxis"}
     trace: dict[str, Any] = {"mode": "markers", "marker": marker}
     if series.low is not None:
-        above, below = np.subtract(series.high, series.y), np.subtract(series.y, series.low)
-        trace["error_y"] = {
-            "array": _numbers(above),
-            "arrayminus": _numbers(below),
-            "color": colour,
-            "thickness": 1.2,
-        }
+        above, below = map(_numbers, (np.subtract(series.high, series.y), np.subtract(series.y, series.low)))
+        trace["error_y"] = {"array": above, "arrayminus": below, "color": colour, "thickness": 1.2}
     return trace
 
 
 def _shape(series: Series, colour: str) -> dict[str, Any]:
     """Return what is particular to the series' kind."""
-    filled = {"mode": "none", "fill": "toself", "fillcolor": colour, "hoverinfo": "skip"}
+    inert, marker = {"hoverinfo": "skip"}, {"color": colour}
+    filled = {"mode": "none", "fill": "toself", "fillcolor": colour, **inert}
     match series.kind:
         case "line":
             return {"mode": "lines", "line": {"color": colour, "width": 2.5}}
         case "guide":
-            return {
-                "mode": "lines",
-                "line": {"color": colour, "width": 1, "dash": "dot"},
-                "hoverinfo": "skip",
-            }
+            return {"mode": "lines", "line": {"color": colour, "width": 1, "dash": "dot"}, **inert}
         case "band":
-            x, y = (
-                np.r_[series.x, np.flip(np.asarray(series.x))],
-                np.r_[series.low, np.flip(np.asarray(series.high))],
-            )
-            return filled | {"x": _numbers(x), "y": _numbers(y)}
+            x, low, high = map(_numbers, (series.x, series.low, series.high))
+            return filled | {"x": x + x[::-1], "y": low + high[::-1]}
         case "area":
             return filled
         case "bars" | "hbars":
-            bars = {
-                "type": "bar",
-                "marker": {"color": colour},
-                "width": series.size,
-                "orientation": "h" if series.kind == "hbars" else "v",
-            }
-            return bars | ({} if series.low is None else {"base": _numbers(series.low)})
+            way = "h" if series.kind == "hbars" else "v"
+            base = {} if series.low is None else {"base": _numbers(series.low)}
+            return {"type": "bar", "marker": marker, "width": series.size, "orientation": way, **base}
         case "boxes":
-            return {
-                "type": "box",
-                "marker": {"color": colour, "size": 4},
-                "width": series.size,
-                "hoverinfo": "y",
-            }
+            return {"type": "box", "marker": {**marker, "size": 4}, "width": series.size, "hoverinfo": "y"}
         case "heatmap":
-            return {
-                "type": "heatmap",
-                "z": _numbers(series.values),
-                "coloraxis": "coloraxis",
-                "hoverinfo": "x+y+z",
-            }
+            z = _numbers(series.values)
+            return {"type": "heatmap", "z": z, "coloraxis": "coloraxis", "hoverinfo": "x+y+z"}
         case "text":
-            return {
-                "mode": "text",
-                "text": [_text(t) for t in series.text],
-                "textfont": {"color": colour, "size": 12 * series.size},
-                "hoverinfo": "skip",
-                "cliponaxis": False,
-            }
+            text, font = list(map(_text, series.text)), {"color": colour, "size": 12 * series.size}
+            return {"mode": "text", "text": text, "textfont": font, "cliponaxis": False, **inert}
         case "hover":
             return {"mode": "markers", "marker": {"color": "rgba(0,0,0,0)"}, "hoverinfo": "text"}
     return _points(series, colour)
@@ -117,13 +84,8 @@ def _trace(series: Series, ink: str) -> dict[str, Any]:
 
 
 def _axis(axis: Axis, *, bare: bool, wrap: int) -> dict[str, Any]:
-    layout: dict[str, Any] = {
-        "title": {"text": _text(axis.label, 70), "standoff": 14},
-        "visible": not bare,
-        "automargin": True,
-        "zeroline": False,
-    }
-    layout |= {"type": "log" if axis.log else "linear", "hoverformat": ".4~g"}
+    layout: dict[str, Any] = {"title": {"text": _text(axis.label, 70), "standoff": 14}, "visible": not bare}
+    layout |= {"type": "linear", "automargin": True, "zeroline": False, "hoverformat": ".4~g"}
     if axis.categories:
         ticks = [_text(name, wrap) for name in axis.categories]
         layout |= {"tickvals": list(range(len(ticks))), "ticktext": ticks, "showgrid": False}
@@ -131,17 +93,12 @@ def _axis(axis: Axis, *, bare: bool, wrap: int) -> dict[str, Any]:
 
 
 def plotly_spec(chart: Chart, ink: str = "#222222") -> dict[str, Any]:
+    title = {"text": _text(chart.legend_title)}
     layout = {
         "xaxis": _axis(chart.x, bare=chart.bare, wrap=18),
         "yaxis": _axis(chart.y, bare=chart.bare, wrap=60) | ({"scaleanchor": "x"} if chart.bare else {}),
         "coloraxis": _scale(chart),
-        "legend": {
-            "orientation": "h",
-            "y": 1.01,
-            "yanchor": "bottom",
-            "x": 0,
-            "title": {"text": _text(chart.legend_title)},
-        },
+        "legend": {"orientation": "h", "y": 1.01, "yanchor": "bottom", "x": 0, "title": title},
         "margin": {"l": 10, "r": 10, "t": 10, "b": 10},
         "barmode": "overlay",
         "hovermode": "closest",

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-FORMATS = {"svg": "image/svg+xml", "pdf": "application/pdf", "png": "image/png"}
+FORMATS = ("svg", "pdf", "png")
 MAX_DPI = 1200
 
 

@@ -76,15 +76,18 @@ class Result:
     def scores(self) -> pd.DataFrame:
         return self.tables["scores"]
 
-    def save(self, folder: str | Path) -> None:
-        """Write everything into the folder; `result.json` comes last and marks it complete."""
-        for name, companion in self.companions.items():
-            companion.save(Path(folder) / name)
+    def files(self) -> dict[str, bytes]:
+        """Return the contents of a saved run; `result.json` comes last and marks it complete."""
+        files = model_files(self.model) if self.model else {}
+        for folder, companion in self.companions.items():
+            files |= {f"{folder}/{name}": content for name, content in model_files(companion).items()}
         saved = ("kind", "settings", "findings", "versions", "tables")
         document = {name: getattr(self, name) for name in saved}
         document["models"] = ["."] * bool(self.model) + list(self.companions)
-        files = model_files(self.model) if self.model else {}
-        write_files(Path(folder), files | {"result.json": to_json(document)})
+        return files | {"result.json": to_json(document)}
+
+    def save(self, folder: str | Path) -> None:
+        write_files(Path(folder), self.files())
 
 
 def load_result(folder: str | Path, *, with_models: bool = True) -> Result:

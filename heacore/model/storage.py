@@ -1,4 +1,4 @@
-"""Save a model as JSON and arrays, and check it on the way back. Nothing is ever unpickled."""
+"""Save models and datasets as JSON and arrays, and check them on the way back. Nothing is unpickled."""
 
 import io
 import zipfile
@@ -28,27 +28,27 @@ _CLASSES = (
 _TYPES = {kind.__name__: kind for kind in _CLASSES}
 
 
-def encode(value: Any, arrays: dict[str, np.ndarray]) -> Any:
+def _encode(value: Any, arrays: dict[str, np.ndarray]) -> Any:
     """Return the value as JSON data, moving its arrays into `arrays`."""
     if isinstance(value, np.ndarray):
         arrays[name := f"a{len(arrays)}"] = value
         return {"__array__": name}
     if is_dataclass(value):
         names = [f.name for f in fields(value) if (type(value), f.name) != (Alloys, "table")]
-        return {"__type__": type(value).__name__} | {n: encode(getattr(value, n), arrays) for n in names}
+        return {"__type__": type(value).__name__} | {n: _encode(getattr(value, n), arrays) for n in names}
     if isinstance(value, dict):
-        return {key: encode(item, arrays) for key, item in value.items()}
-    return [encode(item, arrays) for item in value] if isinstance(value, list | tuple) else value
+        return {key: _encode(item, arrays) for key, item in value.items()}
+    return [_encode(item, arrays) for item in value] if isinstance(value, list | tuple) else value
 
 
-def decode(value: Any, arrays: dict[str, np.ndarray]) -> Any:
+def _decode(value: Any, arrays: dict[str, np.ndarray]) -> Any:
     if isinstance(value, list):
-        return [decode(item, arrays) for item in value]
+        return [_decode(item, arrays) for item in value]
     if not isinstance(value, dict):
         return value
     if "__array__" in value:
         return arrays[value["__array__"]]
-    items = {key: decode(item, arrays) for key, item in value.items()}
+    items = {key: _decode(item, arrays) for key, item in value.items()}
     return _TYPES[items.pop("__type__")](**items) if "__type__" in items else items
 
 
@@ -66,10 +66,23 @@ def unpack(path: Path) -> dict[str, np.ndarray]:
         return dict(np.load(file, allow_pickle=False))
 
 
-def model_files(model: Model) -> dict[str, bytes]:
+def _files(name: str, value: Model | Dataset, **more: Any) -> dict[str, bytes]:
     arrays: dict[str, np.ndarray] = {}
-    document = {"model": encode(model, arrays), "probes": _probe(model)}
-    return {"arrays.npz": pack(arrays), "model.json": to_json(document)}
+    document = {name: _encode(value, arrays), **more}
+    return {"arrays.npz": pack(arrays), f"{name}.json": to_json(document)}
+
+
+def dataset_files(dataset: Dataset) -> dict[str, bytes]:
+    return _files("dataset", dataset)
+
+
+def load_dataset(folder: Path) -> Dataset:
+    with reading(path := folder / "dataset.json"):
+        return _decode(read_json(path)["dataset"], unpack(folder / "arrays.npz"))
+
+
+def model_files(model: Model) -> dict[str, bytes]:
+    return _files("model", model, probes=_probe(model))
 
 
 def load_model(folder: str | Path) -> Model:
@@ -79,7 +92,7 @@ def load_model(folder: str | Path) -> Model:
         raise InputError(f"'{folder}' holds no model. Give a folder made by train, adapt or save.")
     document, arrays = read_json(path), unpack(path.with_name("arrays.npz"))
     with reading(path):
-        model = decode(document["model"], arrays)
+        model = _decode(document["model"], arrays)
         if _same_values(model.elements, element_table()):
             model = replace(model, elements=element_table())  # So that models share features.
         for predictor in model.predictors:

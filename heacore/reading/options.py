@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from heacore.errors import InputError
 
 NONE = "none"  # As a column name: "the file has no such column".
+UNMEASURED: dict[str, Any] = {"hardness": NONE, "phase": NONE}  # To read the compositions alone.
 CHOICES = {
     "basis": ("at%", "wt%", "ratio"),
     "hardness_unit": ("HV", "GPa", "MPa"),

@@ -22,16 +22,13 @@ from heacore.datasets import Dataset
 from heacore.errors import InputError
 from heacore.files import home, new_folder, read_json, to_json, write_files, writing
 from heacore.model import Model, Result, load_result
-from heacore.workspace.uploads import write_dataset
+from heacore.model.storage import dataset_files, model_files
+from heacore.phase.history import library_folder
 
 STARTUP_SECONDS = 60
-RUNNING, FINISHED, FAILED, CANCELLED, INTERRUPTED = (
-    "running",
-    "finished",
-    "failed",
-    "cancelled",
-    "interrupted",
-)
+_DETACHED = sum(getattr(subprocess, flag, 0) for flag in ("CREATE_NO_WINDOW", "CREATE_NEW_PROCESS_GROUP"))
+RUNNING, FINISHED = "running", "finished"
+FAILED, CANCELLED, INTERRUPTED = "failed", "cancelled", "interrupted"
 TRAINERS = ("auto", "mtl-amwo", "adapt", "model")
 
 Input = Dataset | Model | Result
@@ -39,6 +36,16 @@ Input = Dataset | Model | Result
 
 def new_run_folder() -> Path:
     return home() / "runs" / f"{datetime.now():%Y%m%d-%H%M%S-%f}-{uuid4().hex[:4]}"
+
+
+def _files(value: Input) -> dict[str, bytes]:
+    if isinstance(value, Dataset):
+        return dataset_files(value)
+    return model_files(value) if isinstance(value, Model) else value.files()
+
+
+def _spec(kind: str, title: str, arguments: dict[str, Any]) -> dict[str, bytes]:
+    return {"run.json": to_json({"kind": kind, "title": title, "arguments": arguments})}
 
 
 @dataclass(frozen=True)
@@ -52,10 +59,8 @@ class Run:
         """Copy the inputs, so that deleting them cannot hurt the run, and launch its worker."""
         with new_folder(folder := new_run_folder()) as draft:
             for name, value in inputs.items():
-                write_dataset(value, draft / "inputs" / name) if isinstance(value, Dataset) else value.save(
-                    draft / "inputs" / name
-                )
-            write_files(draft, {"run.json": to_json({"kind": kind, "title": title, "arguments": arguments})})
+                write_files(draft / "inputs" / name, _files(value))
+            write_files(draft, _spec(kind, title, arguments))
         run = cls(folder)
         run.launch()
         return run
@@ -63,9 +68,7 @@ class Run:
     @classmethod
     def adopt(cls, folder: Path, result: Result) -> "Run":
         """List a finished result that was put into a new run folder, as an opened archive is."""
-        write_files(
-            folder, {"run.json": to_json({"kind": result.kind, "title": result.title, "arguments": {}})}
-        )
+        write_files(folder, _spec(result.kind, result.title, {}))
         return cls(folder)
 
     def launch(self) -> None:
@@ -74,9 +77,7 @@ class Run:
             for name in ("cancel", "error.txt", "progress.jsonl"):
                 (self.folder / name).unlink(missing_ok=True)
             (self.folder / "starting").touch()
-            flags = getattr(subprocess, "CREATE_NO_WINDOW", 0) | getattr(
-                subprocess, "CREATE_NEW_PROCESS_GROUP", 0
-            )
+
             worker = subprocess.Popen(
                 [sys.executable, "-m", "heacore.workspace.worker", str(self.folder)],
                 stdin=subprocess.DEVNULL,
@@ -84,7 +85,7 @@ class Run:
                 stderr=log,
                 cwd=Path(__file__).parents[2],
                 start_new_session=True,
-                creationflags=flags,
+                creationflags=_DETACHED,
             )
         threading.Thread(target=self._reap, args=[worker], daemon=True).start()
 
@@ -162,12 +163,18 @@ class Run:
         """Remove the run, and what it added to the history library."""
         if self.state == RUNNING:
             raise InputError("This run is still going. Cancel it first.")
+        entry, others = self._history_entry(), [run for run in list_runs("mtl-amwo") if run != self]
         with writing(self.folder.parent):
-            with suppress(InputError):
-                entry = str(load_result(self.folder, with_models=False).settings.get("history_entry"))
-                if entry.isalnum() and (self.folder / "inputs").exists():
-                    (home() / "history" / f"{entry}.json").unlink(missing_ok=True)
+            if entry.isalnum() and all(run._history_entry() != entry for run in others):
+                (library_folder() / f"{entry}.json").unlink(missing_ok=True)
             shutil.rmtree(self.folder)
+
+    def _history_entry(self) -> str:
+        """Name what this run added to the library; repeats share an entry, and an imported run has none."""
+        with suppress(InputError):
+            if (self.folder / "inputs").exists():
+                return str(load_result(self.folder, with_models=False).settings.get("history_entry", ""))
+        return ""
 
 
 def list_runs(*kinds: str) -> list[Run]:

@@ -1,29 +1,17 @@
 """Saved datasets. Each keeps its original file, untouched, beside the table that was read from it."""
 
 import hashlib
+import os
 import re
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from heacore.datasets import Dataset
 from heacore.errors import InputError
 from heacore.files import home, new_folder, read_json, reading, to_json, write_files, writing
-from heacore.model.storage import decode, encode, pack, unpack
-
-
-def write_dataset(dataset: Dataset, folder: Path) -> None:
-    arrays: dict[str, np.ndarray] = {}
-    document = {"dataset": encode(dataset, arrays)}
-    write_files(folder, {"arrays.npz": pack(arrays), "dataset.json": to_json(document)})
-
-
-def load_dataset(folder: Path) -> Dataset:
-    with reading(path := folder / "dataset.json"):
-        return decode(read_json(path)["dataset"], unpack(folder / "arrays.npz"))
+from heacore.model.storage import dataset_files, load_dataset
 
 
 @dataclass(frozen=True)
@@ -40,12 +28,11 @@ class Upload:
             {"name": dataset.name, "rows": len(dataset), "file_name": file_name, "options": options}
         )
         folder = home() / "datasets" / hashlib.sha256(about + original).hexdigest()[:16]
-        suffix = re.search(r"\.[A-Za-z]{3,4}$|$", file_name)
+        suffix = "".join(re.findall(r"\.[a-z]{3,4}$", file_name.lower()))
         if not folder.exists():
             with new_folder(folder) as draft:
-                write_dataset(dataset, draft)
                 write_files(
-                    draft, {f"original{suffix[0].lower() if suffix else ''}": original, "about.json": about}
+                    draft, dataset_files(dataset) | {f"original{suffix}": original, "about.json": about}
                 )
         return cls(folder, dataset.name, len(dataset))
 
@@ -64,10 +51,8 @@ class Upload:
 
 def list_uploads() -> list[Upload]:
     """Return the saved datasets, newest first. A damaged one is listed, so that it can be deleted."""
-    uploads = []
-    for folder in sorted(
-        (home() / "datasets").glob("[0-9a-f]*"), key=lambda f: f.stat().st_mtime, reverse=True
-    ):
+    folders, uploads = (home() / "datasets").glob("[0-9a-f]*"), []
+    for folder in sorted(folders, key=os.path.getmtime, reverse=True):
         try:
             about = read_json(folder / "about.json")
             uploads.append(Upload(folder, about["name"], about["rows"]))

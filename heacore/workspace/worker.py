@@ -14,10 +14,10 @@ import heacore
 from heacore.errors import InputError
 from heacore.files import read_json, write_files
 from heacore.model import Result, load_model, load_result
+from heacore.model.storage import load_dataset
 from heacore.parallel import cluster
 from heacore.progress import Progress, Rows
 from heacore.workspace.runs import Run
-from heacore.workspace.uploads import load_dataset
 
 
 def _work(kind: str, inputs: Path, arguments: dict[str, Any], progress: Progress) -> Result:
@@ -38,16 +38,12 @@ def _work(kind: str, inputs: Path, arguments: dict[str, Any], progress: Progress
     return heacore.explain(load_model(inputs / "model"), **arguments)
 
 
-def _stop(code: int) -> None:
-    for child in active_children():
-        child.kill()
-    os._exit(code)
-
-
 def _watch_for_cancel(folder: Path) -> None:
     while folder.exists() and not (folder / "cancel").exists():
         time.sleep(0.2)
-    _stop(0)
+    for child in active_children():
+        child.kill()
+    os._exit(0)
 
 
 def execute(run: Run) -> None:
@@ -66,10 +62,7 @@ def execute(run: Run) -> None:
         message = f"The run could not use its folder: {error.strerror}. Free some space, and run it again."
     except Exception as error:  # noqa: BLE001
         traceback.print_exc()
-        message = (
-            f"The run failed unexpectedly ({type(error).__name__}: {error}). log.txt in its folder has the "
-            "details."
-        )
+        message = f"The run failed unexpectedly ({error!r}). log.txt in its folder has the details."
     write_files(run.folder, {"error.txt": message.encode()})
 
 

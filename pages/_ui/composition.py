@@ -1,14 +1,16 @@
 """The what-if page's alloy editor: a formula box and sliders that stay in step with the address."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from heacore.chemistry.alloys import Alloys
 from heacore.chemistry.elements import SYMBOLS
 from heacore.chemistry.formulas import Amounts, parse_formula
-from heacore.design.explore import from_percent, rebalance, to_percent
+from heacore.design.recipe import from_percent, rebalance, to_percent
 from heacore.errors import InputError
 from pages._ui.components import sliders
-from pages._ui.display import plain
+from pages._ui.display import UNLABELLED, plain, select
 
 EXAMPLES = {
     "Al0.5CoCrFeNi": "Al0.5CoCrFeNi, near the FCC limit",
@@ -43,22 +45,20 @@ def _store(percent: Amounts) -> None:
     state.atomic, state.formula_text, state.formula_error = to_percent(alloy, "at%"), alloy.formulas(4)[0], ""
 
 
+def _set(percent: Amounts, symbol: str, value: float) -> Amounts:
+    """Adding or removing an element must move the others, even if they are all locked."""
+    return rebalance(percent, symbol, value, () if state.locked >= set(percent) - {symbol} else state.locked)
+
+
 def _add() -> None:
     if symbol := state.added:
-        everything_locked = state.locked >= set(state.atomic)
-        _store(
-            rebalance(
-                _percent() | {symbol: 0}, symbol, ADDED_PERCENT, () if everything_locked else state.locked
-            )
-        )
+        _store(_set(_percent() | {symbol: 0}, symbol, ADDED_PERCENT))
     state.added = None
 
 
 def _remove(symbol: str) -> None:
     state.locked -= {symbol}
-    everything_locked = state.locked >= set(state.atomic) - {symbol}
-    percent = rebalance(_percent(), symbol, 0, () if everything_locked else state.locked)
-    _store({s: x for s, x in percent.items() if s != symbol})
+    _store({s: x for s, x in _set(_percent(), symbol, 0).items() if s != symbol})
 
 
 def _pick_example() -> None:
@@ -78,48 +78,30 @@ def _gesture(action: str, symbol: str, value: float) -> None:
         _remove(symbol)
 
 
+def _menu(title: str, names: dict[str, str], key: str, action: Callable[[], None]) -> None:
+    select(title, names, index=None, key=key, on_change=action, placeholder=title, **UNLABELLED)
+
+
 def alloy_editor() -> Alloys:
     if "atomic" not in state:
         _load(next(iter(EXAMPLES)))
     if (linked := st.query_params.get("alloy")) and linked != state.get("address"):
         _load(linked)
     state.formula = state.formula_text
-    st.text_input(
-        "Alloy",
-        key="formula",
-        on_change=lambda: _load(state.formula),
-        help="Such as Al0.5CoCrFeNi, (CoCrNi)94Al3Ti3 or V-4Cr-4Ti (wt%).",
-    )
+    hint = "Such as Al0.5CoCrFeNi, (CoCrNi)94Al3Ti3 or V-4Cr-4Ti (wt%)."
+    st.text_input("Alloy", key="formula", on_change=lambda: _load(state.formula), help=hint)
     alloy = from_percent(state.atomic, "at%")
     reading = " · ".join(f"{symbol} {x:.3g}" for symbol, x in state.atomic.items() if x)
     if state.formula_error:
         st.error(plain(f"{state.formula_error} The page still shows the last alloy that was read."))
     st.caption(f"Read as {reading} at%")
-    st.selectbox(
-        "Examples",
-        list(EXAMPLES),
-        None,
-        format_func=EXAMPLES.__getitem__,
-        key="example",
-        on_change=_pick_example,
-        placeholder="Pick an example",
-        label_visibility="collapsed",
-    )
+    _menu("Pick an example", EXAMPLES, "example", _pick_example)
     st.segmented_control(
-        "Sliders in", ("at%", "wt%"), default="at%", required=True, key="basis", label_visibility="collapsed"
+        "Sliders in", ("at%", "wt%"), default="at%", required=True, key="basis", **UNLABELLED
     )
-    sliders(
-        [{"symbol": s, "percent": x, "locked": s in state.locked} for s, x in _percent().items()], _gesture
-    )
-    st.selectbox(
-        "Add an element",
-        sorted(SYMBOLS - set(state.atomic)),
-        None,
-        key="added",
-        on_change=_add,
-        placeholder="Add an element",
-        label_visibility="collapsed",
-    )
+    rows = [{"symbol": s, "percent": x, "locked": s in state.locked} for s, x in _percent().items()]
+    sliders(rows, _gesture)
+    _menu("Add an element", {s: s for s in sorted(SYMBOLS - set(state.atomic))}, "added", _add)
     state.address = alloy.formulas()[0]
     if linked != state.address:
         st.query_params["alloy"] = state.address

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import quote
 
 import pandas as pd
@@ -17,6 +17,9 @@ from heacore.figures.screen import plotly_spec, to_plotly
 from heacore.figures.sizes import FORMATS, SIZES
 from pages._ui.components import ASSETS, live_plot
 
+T = TypeVar("T")
+LINK: dict[str, Any] = {"type": "tertiary", "icon": ":material/download:"}  # A download's quiet look.
+UNLABELLED: dict[str, Any] = {"label_visibility": "collapsed"}
 MAX_ROWS = 5000  # On screen; downloads hold every row.
 _STYLE = ASSETS / "style.css"
 _PLOTLY = {"displaylogo": False, "modeBarButtonsToRemove": ["toImage", "lasso2d", "select2d"]}
@@ -37,11 +40,16 @@ def plain(text: object) -> str:
 
 @contextmanager
 def input_errors() -> Iterator[None]:
-    """Show an InputError as a message, and carry on after the block ."""
+    """Show an InputError as a message, and carry on after the block."""
     try:
         yield
     except InputError as error:
         st.error(plain(error))
+
+
+def select(title: str, names: Mapping[T, str], **options: Any) -> T:
+    """Offer choices by their readable names."""
+    return st.selectbox(title, list(names), format_func=names.__getitem__, **options)
 
 
 def tabs(views: Mapping[str, Callable[[], None]], key: str, default: str | None = None) -> None:
@@ -51,6 +59,11 @@ def tabs(views: Mapping[str, Callable[[], None]], key: str, default: str | None 
         if tab.open:
             with tab, input_errors():
                 show()
+
+
+def download_button(label: str, contents: Callable[[], bytes], file_name: str, **options: Any) -> None:
+    """Offer a file that is made only when it is asked for."""
+    st.download_button(label, contents, file_name, on_click="ignore", **options)
 
 
 def table(
@@ -77,17 +90,8 @@ def table(
     st.dataframe(shown, hide_index=True, column_config=config, placeholder="")
     if download:
         label = f"Download all {len(data):,} rows" if len(data) > MAX_ROWS else "Download table"
-        name = safe_name(download)
-        st.download_button(
-            label,
-            partial(csv_file, data if fuller is None else fuller),
-            f"{name}.csv",
-            "text/csv",
-            key=f"table-{name}",
-            on_click="ignore",
-            type="tertiary",
-            icon=":material/download:",
-        )
+        contents, name = partial(csv_file, data if fuller is None else fuller), safe_name(download)
+        download_button(label, contents, f"{name}.csv", key=f"table-{name}", **LINK)
 
 
 def _exported(figure: Chart, file_format: str, size: str, dpi: int) -> bytes:
@@ -97,12 +101,12 @@ def _exported(figure: Chart, file_format: str, size: str, dpi: int) -> bytes:
 
 
 def pick_size(key: str) -> tuple[str, int]:
-    size = st.selectbox(
-        "Size", list(SIZES), format_func=lambda s: f"{s}, {SIZES[s].width:g} mm", key=f"size-{key}"
+    names = {name: f"{name}, {size.width:g} mm" for name, size in SIZES.items()}
+    size = select("Size", names, key=f"size-{key}")
+    dpi = select(
+        "PNG resolution", {dpi: f"{dpi} dpi" for dpi in (300, 500, 600, 1200)}, index=2, key=f"dpi-{key}"
     )
-    return size, st.selectbox(
-        "PNG resolution", (300, 500, 600, 1200), 2, format_func="{} dpi".format, key=f"dpi-{key}"
-    )
+    return size, dpi
 
 
 def _export_control(figure: Chart, key: str) -> None:
@@ -111,18 +115,10 @@ def _export_control(figure: Chart, key: str) -> None:
         return
     with menu:
         size, dpi = pick_size(key)
-        files = {kind: (partial(_exported, figure, kind, size, dpi), mime) for kind, mime in FORMATS.items()}
-        files["csv"] = partial(csv_file, figure.data), "text/csv"
+        files = {kind: partial(_exported, figure, kind, size, dpi) for kind in FORMATS}
         with st.container(horizontal=True):
-            for kind, (make, mime) in files.items():
-                st.download_button(
-                    kind.upper(),
-                    make,
-                    f"{figure.file_name}.{kind}",
-                    mime,
-                    key=f"{kind}-{key}",
-                    on_click="ignore",
-                )
+            for kind, contents in (files | {"csv": partial(csv_file, figure.data)}).items():
+                download_button(kind.upper(), contents, f"{figure.file_name}.{kind}", key=f"{kind}-{key}")
 
 
 def chart(figure: Chart, key: str = "", height: int = 360, *, live: bool = False) -> None:

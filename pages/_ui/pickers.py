@@ -1,6 +1,7 @@
 """Choose a dataset, its rows, a column or a model."""
 
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
@@ -9,9 +10,10 @@ from heacore.builtin import BUILTIN, builtin_model
 from heacore.datasets import Dataset
 from heacore.labels import label
 from heacore.model import Model, load_model
-from heacore.workspace.runs import FINISHED, TRAINERS, list_runs
-from heacore.workspace.uploads import Upload, list_uploads, load_dataset
-from pages._ui.display import input_errors
+from heacore.model.storage import load_dataset
+from heacore.workspace.runs import FINISHED, TRAINERS, Run, list_runs
+from heacore.workspace.uploads import Upload, list_uploads
+from pages._ui.display import input_errors, select
 
 cached_dataset = st.cache_resource(max_entries=8, show_spinner=False)(load_dataset)
 cached_model = st.cache_resource(max_entries=8, show_spinner=False)(load_model)
@@ -30,18 +32,17 @@ def pick_dataset(
     names = {key: f"{u.name} ({u.rows:,} rows)" for key, u in uploads.items()}
     names |= {name: f"Reference: {name}" for name in reference.DESCRIPTIONS}
     current = st.session_state.get("current dataset", next(iter(uploads), None)) if follow else None
-    first = (
-        current if current in uploads or (current in names and not default) else default or next(iter(names))
-    )
+    followed = current in uploads or (current in names and not default)
     key = f"dataset-{key}"
     if st.session_state.get(key) not in names or (follow and st.session_state.pop("new dataset", None)):
-        st.session_state[key] = first
-    choice = st.selectbox(title, list(names), format_func=names.__getitem__, key=key)
+        st.session_state[key] = current if followed else default or next(iter(names))
+    choice = select(title, names, key=key)
     if follow:
         st.session_state["current dataset"] = choice
     if choice not in uploads:
-        st.caption(reference.DESCRIPTIONS[choice])
-        return reference.reference_dataset(choice), None
+        dataset = reference.reference_dataset(choice)
+        st.caption(f"{len(dataset):,} rows. {reference.DESCRIPTIONS[choice]}")
+        return dataset, None
     with input_errors():
         return cached_dataset(uploads[choice].folder), uploads[choice]
     st.button("Delete this dataset", on_click=uploads[choice].delete)
@@ -71,13 +72,8 @@ def pick_target(
 def pick_preset(default: str, as_published: str) -> str:
     """Offer the two presets, each with its caption."""
     names = {"default": "Default", "as-published": "As published"}
-    return st.radio(
-        "Preset",
-        list(names),
-        format_func=names.__getitem__,
-        captions=[default, as_published],
-        horizontal=True,
-    )
+    captions = [default, as_published]
+    return st.radio("Preset", list(names), format_func=names.__getitem__, captions=captions, horizontal=True)
 
 
 def pick_seed() -> int:
@@ -96,23 +92,29 @@ def filter_rows(dataset: Dataset) -> Dataset:
     return dataset
 
 
-def trained_models() -> dict[str, tuple[str, Path]]:
-    """Return the label and folder of each finished training run, by its name."""
-    return {run.name: (run.label, run.folder) for run in list_runs(*TRAINERS) if run.state == FINISHED}
+def pick_ingot(**options: Any) -> float:
+    return st.number_input("Ingot (g)", 0.01, 1e6, 20.0, 5.0, width=130, **options)
+
+
+def trained_runs() -> dict[str, Run]:
+    """Return the finished runs that hold a model, by name."""
+    return {run.name: run for run in list_runs(*TRAINERS) if run.state == FINISHED}
+
+
+def pick_trained(built_in: dict[str, str], key: str) -> str | Run:
+    """Offer these built-in choices, and then every trained model."""
+    runs = trained_runs()
+    names = built_in | {name: run.label for name, run in runs.items()}
+    if len(names) == 1:
+        return next(iter(names))
+    choice = select("Model", names, key=key, persist_state="session")
+    return runs.get(choice, choice)
 
 
 def pick_model() -> tuple[Model, Path | None]:
-    trained = trained_models()
-    names = {name: f"Built-in {name}" for name in reversed(BUILTIN)} | {
-        name: text for name, (text, _) in trained.items()
-    }
-    choice = st.selectbox(
-        "Model", list(names), format_func=names.__getitem__, key="model", persist_state="session"
-    )
+    choice = pick_trained({name: f"Built-in {name}" for name in reversed(BUILTIN)}, "model")
+    if isinstance(choice, str):
+        return builtin_model(choice), None
     with input_errors():
-        return (
-            (cached_model(trained[choice][1]), trained[choice][1])
-            if choice in trained
-            else (builtin_model(choice), None)
-        )
+        return cached_model(choice.folder), choice.folder
     st.stop()

@@ -7,8 +7,9 @@ import pandas as pd
 import streamlit as st
 
 import heacore
+from heacore.datasets import Dataset
 from heacore.figures.chart import PALETTE, styles
-from heacore.labels import label
+from heacore.labels import measure, unitless_label
 from heacore.model import Model, Result
 from pages._ui.display import input_errors, table
 from pages._ui.runs import show_result
@@ -19,22 +20,16 @@ MAX_METERS = 5
 
 def _meters(model: Model, row: pd.Series) -> str:
     chances = {name: row[f"{model.target}_p_{name}"] for name in model.classes}
-    likeliest = sorted(chances, key=lambda name: -chances[name])[:MAX_METERS]
-    cells = [
-        f"<span>{escape(name)}</span><span><i "
-        f"style='width:{chances[name]:.1%};background:{PALETTE[style]}'></i></span><span>{chances[name]:.0%}</span>"
-        for name, style in styles(list(model.classes)).items()
-        if name in likeliest
-    ]
-    return f"<div class='meter'>{''.join(cells)}</div>"
-
-
-def _number(value: float) -> str:
-    return f"{value:.0f}" if abs(value) >= 100 else f"{value:.3g}"
+    likeliest, cells = sorted(chances, key=lambda name: -chances[name])[:MAX_METERS], ""
+    for name, style in styles(list(model.classes)).items():
+        if name in likeliest:
+            bar = f"<i style='width:{chances[name]:.1%};background:{PALETTE[style]}'></i>"
+            cells += f"<span>{escape(name)}</span><span>{bar}</span><span>{chances[name]:.0%}</span>"
+    return f"<div class='meter'>{cells}</div>"
 
 
 def _headline(model: Model, row: pd.Series) -> str:
-    return str(row[model.target]) if model.classes else f"{_number(row[model.target])} {model.unit}"
+    return str(row[model.target]) if model.classes else measure(row[model.target], model.unit)
 
 
 def _card(model: Model, row: pd.Series, pinned: pd.Series | None) -> str:
@@ -42,20 +37,17 @@ def _card(model: Model, row: pd.Series, pinned: pd.Series | None) -> str:
     if model.classes:
         lines = [f"90% set: {row[f'{name}_set'].replace(' | ', ' or ')}"]
     else:
-        lines = [
-            f"90% interval: {_number(row[f'{name}_low'])} to {_number(row[f'{name}_high'])} {model.unit}"
-        ]
+        lines = [f"90% interval: {measure(row[f'{name}_low'])} to {measure(row[f'{name}_high'], model.unit)}"]
     if pinned is not None:
         change = "" if model.classes else f" ({row[name] - pinned[name]:+.3g} from there)"
         lines.append(f"Pinned alloy: {_headline(model, pinned)}{change}")
     if row[f"{name}_in_domain"] and not model.classes:
         lines.append("Within the measured data.")
-    details = "".join(f"<p>{escape(line)}</p>" for line in lines) + (
-        _meters(model, row) if model.classes else ""
-    )
+    details = "".join(f"<p>{escape(line)}</p>" for line in lines)
+    details += _meters(model, row) if model.classes else ""
     if reason := row[f"{name}_domain_reason"]:
         details += _notice("Outside the data.", reason)
-    title, headline = escape(label(name).split(" (")[0]), escape(_headline(model, row))
+    title, headline = escape(unitless_label(name)), escape(_headline(model, row))
     return f"<div class='card'><p>{title}</p><b>{headline}</b>{details}</div>"
 
 
@@ -76,20 +68,20 @@ def predict_many(models: Sequence[Model], key: str) -> None:
     if reading is None:
         return
     with input_errors():
-        predictions, _ = _predictions(
-            reading.dataset.fingerprint, tuple(map(id, models)), reading.dataset.table.formula, models
+        predicted, _ = _predictions(
+            reading.dataset.fingerprint, tuple(map(id, models)), reading.dataset, models
         )
-        predictions = predictions.assign(read_as=reading.dataset.alloys.formulas(4))
-        table(predictions, unit=models[-1].unit, download=f"predictions {key}", links=True)
+        table(predicted, unit=models[-1].unit, download=f"predictions {key}", links=True)
         show_reading(reading.dataset, brief=True)
 
 
 @st.cache_resource(max_entries=2, show_spinner="Predicting")
 def _predictions(
-    fingerprint: str, identities: tuple[int, ...], _formulas: pd.Series, _models: Sequence[Model]
+    fingerprint: str, identities: tuple[int, ...], _dataset: Dataset, _models: Sequence[Model]
 ) -> tuple[pd.DataFrame, Sequence[Model]]:
     """The models ride along so that their identities cannot be reused while this is cached."""
-    return heacore.predict(_formulas, list(_models)), _models
+    predicted = heacore.predict(_dataset.table.formula.tolist(), list(_models))
+    return predicted.assign(read_as=_dataset.alloys.formulas(4)), _models
 
 
 def result_with_predictions(result: Result) -> None:

@@ -7,10 +7,10 @@ from typing import Any
 import streamlit as st
 
 from heacore.figures.chart import safe_name
-from heacore.figures.sections import Section, live_chart, sections, unit_of
+from heacore.figures.sections import Section, live_chart, sections
 from heacore.model import Result, load_result
 from heacore.workspace.runs import FINISHED, RUNNING, Input, Run, list_runs
-from pages._ui.display import chart, charts, input_errors, pick_size, plain, table, tabs
+from pages._ui.display import chart, charts, download_button, input_errors, pick_size, plain, table, tabs
 
 cached_result = st.cache_resource(max_entries=8, show_spinner=False)(load_result)
 
@@ -75,7 +75,7 @@ def _show_tables(section: Section, result: Result) -> None:
         if name != section.title:
             st.markdown(f"**{plain(name)}**")
         links = result.kind == "screen"
-        table(data, unit=unit_of(result), download=name, fuller=section.fuller.get(name), links=links)
+        table(data, unit=result.unit, download=name, fuller=section.fuller.get(name), links=links)
 
 
 def show_result(result: Result) -> None:
@@ -94,15 +94,9 @@ def _export(what: str, result: Result, *options: Any) -> bytes:
 
 
 def report_button(make_result: Callable[[], Result], name: str) -> None:
-    st.download_button(
-        "Report",
-        lambda: _export("report", make_result()),
-        f"{safe_name(name)}.html",
-        "text/html",
-        on_click="ignore",
-        icon=":material/description:",
-        help="One HTML file that opens offline and prints well.",
-    )
+    hint = "One HTML file that opens offline and prints well."
+    file_name, icon = f"{safe_name(name)}.html", ":material/description:"
+    download_button("Report", lambda: _export("report", make_result()), file_name, icon=icon, help=hint)
 
 
 def downloads(result: Result) -> None:
@@ -111,19 +105,7 @@ def downloads(result: Result) -> None:
         report_button(lambda: result, name)
         with st.popover("All figures and tables", icon=":material/folder_zip:"):
             bundle = partial(_export, "figures", result, *pick_size("bundle"))
-            st.download_button(
-                "Download zip", bundle, f"{name}-figures.zip", "application/zip", on_click="ignore"
-            )
+            download_button("Download zip", bundle, f"{name}-figures.zip")
         archive = partial(_export, "archive", result)
-        st.download_button(
-            "Archive",
-            archive,
-            f"{name}.zip",
-            "application/zip",
-            on_click="ignore",
-            icon=":material/archive:",
-            help=(
-                "For a colleague to open on their Runs page. It includes the training alloys and their "
-                "measurements."
-            ),
-        )
+        hint = "For a colleague's Runs page. It includes the training alloys and their measurements."
+        download_button("Archive", archive, f"{name}.zip", icon=":material/archive:", help=hint)

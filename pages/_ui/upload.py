@@ -13,7 +13,7 @@ from heacore.chemistry.phases import PHASES
 from heacore.datasets import Dataset
 from heacore.errors import AmbiguityError, InputError
 from heacore.reading import outline, read_dataset
-from heacore.reading.options import CHOICES, NONE
+from heacore.reading.options import CHOICES, NONE, UNMEASURED
 from pages._ui.display import input_errors, plain, table
 
 _FILE_TYPES = ["csv", "tsv", "txt", "xlsx", "xlsm", "xls"]
@@ -40,22 +40,20 @@ def _corrections(data: bytes, key: str, *, measured: bool) -> dict[str, Any]:
     options: dict[str, Any] = {}
     cells = iter(st.columns(4) + st.columns(4) + st.columns(4))
 
+    def automatic(option: str) -> dict[str, Any]:
+        return {"placeholder": "Automatic", "key": f"{key}-{option}"}
+
     def choose(option: str, title: str, choices: Any) -> None:
-        options[option] = next(cells).selectbox(
-            title, choices, None, placeholder="Automatic", key=f"{key}-{option}"
-        )
+        options[option] = next(cells).selectbox(title, choices, None, **automatic(option))
 
     if len(sheets := _cached_outline(data)[0]) > 1:
         choose("sheet", "Sheet", sheets)
     options["header_row"] = next(cells).number_input(
-        "Header row (0 for none)", 0, value=None, placeholder="Automatic", key=f"{key}-header"
+        "Header row (0: none)", 0, value=None, **automatic("row")
     )
     columns = _cached_outline(data, options.get("sheet"), options["header_row"])[1]
     choose("formula", "Formula column", [*columns, NONE])
-    options["elements"] = (
-        next(cells).multiselect("Element columns", columns, placeholder="Automatic", key=f"{key}-elements")
-        or None
-    )
+    options["elements"] = next(cells).multiselect("Element columns", columns, **automatic("elements")) or None
     choose("basis", "Basis of the amounts", CHOICES["basis"])
     choose("balance", "Balance element", sorted(SYMBOLS))
     if measured:
@@ -70,14 +68,8 @@ def _corrections(data: bytes, key: str, *, measured: bool) -> dict[str, Any]:
 def _label_corrections(labels: pd.DataFrame, key: str) -> dict[str, str]:
     config: dict[str, Any] = {"label": "As written", "structure": "Structure", "rows": "Rows"}
     config["phase"] = st.column_config.SelectboxColumn("Class (click to change)", options=PHASES)
-    edited = st.data_editor(
-        labels,
-        hide_index=True,
-        column_config=config,
-        disabled=["label", "structure", "rows"],
-        key=key,
-        placeholder="unclear",
-    )
+    options: dict[str, Any] = {"disabled": ["label", "structure", "rows"], "placeholder": "unclear"}
+    edited = st.data_editor(labels, hide_index=True, column_config=config, key=key, **options)
     changed = edited[edited.phase.notna() & (edited.phase != labels.phase)]
     return dict(zip(changed.label, changed.phase, strict=True))
 
@@ -92,7 +84,7 @@ def read_upload(key: str, *, measured: bool = True) -> Reading | None:
         return None
     data, file_name = (file.getvalue(), file.name) if file else (pasted.encode(), "Pasted cells.txt")
     name, key = PurePath(file_name).stem, f"{key}-{hashlib.sha256(data).hexdigest()[:8]}"
-    fixed: dict[str, Any] = {} if measured else {"hardness": NONE, "phase": NONE}
+    fixed = {} if measured else UNMEASURED
     message, options = st.container(), fixed
     with message, input_errors():
         _cached_outline(data)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 import heacore
 from heacore.builtin import builtin_model
 from heacore.chemistry.alloys import Alloys
-from heacore.design import explore
+from heacore.design import measured, recipe, sweeps
 from heacore.design.space import Space
 
 START = {"Al": 10.0, "Co": 20.0, "Cr": 30.0, "Ni": 40.0}
@@ -15,31 +15,31 @@ START = {"Al": 10.0, "Co": 20.0, "Cr": 30.0, "Ni": 40.0}
 
 @given(st.sampled_from(list(START)), st.floats(0, 100), st.sets(st.sampled_from(list(START))))
 def test_sliders_always_sum_to_100_and_respect_locks(element, value, locked):
-    moved = explore.rebalance(START, element, value, locked)
+    moved = recipe.rebalance(START, element, value, locked)
     assert sum(moved.values()) == pytest.approx(100)
     assert min(moved.values()) >= 0
     assert all(moved[s] == START[s] for s in locked - {element})
 
 
 def test_weigh_out_of_ti_6al_4v():
-    table = explore.weigh_out(Alloys.parse("Ti-6Al-4V"), 50)
+    table = recipe.weigh_out(Alloys.parse("Ti-6Al-4V"), 50)
     assert table.set_index("element")["mass (g)"].to_dict() == pytest.approx({"Al": 3, "Ti": 45, "V": 2})
 
 
 def test_the_alloy_itself_comes_first_with_its_doi():
-    nearest = explore.nearest_measured(builtin_model("hardness"), Alloys.parse("Mo25Nb25Ta25W25"))
+    nearest = measured.nearest_measured(builtin_model("hardness"), Alloys.parse("Mo25Nb25Ta25W25"))
     assert (nearest.formula[0], nearest.distance[0], nearest.doi[0][:3]) == ("MoNbTaW", 0, "10.")
     assert nearest.distance.is_monotonic_increasing
 
 
 def test_sweep_and_map_agree_with_predict_and_hold_measured_points():
     model, alloy = builtin_model("hardness"), Alloys.parse("Al0.5CoCrFeNi")
-    sweep = explore.sweep(model, alloy, "Al").set_index(["kind", "percent"]).sort_index()
+    sweep = sweeps.sweep(model, alloy, "Al").set_index(["kind", "percent"]).sort_index()
     assert sweep.hardness["predicted"][20.0] == pytest.approx(model.predict("AlCoCrFeNi").hardness[0])
     assert "AlCoCrFeNi" in set(sweep.formula["measured"])
-    ternary = explore.ternary(model, alloy, "Al", "Co")
+    ternary = sweeps.ternary(model, alloy, "Al", "Co")
     assert np.allclose(ternary[["a", "b", "c"]].sum(axis=1), 100)
-    assert ternary.kind.str.endswith("cell").sum() == explore.MAP_DIVISIONS**2
+    assert ternary.kind.str.endswith("cell").sum() == sweeps.MAP_DIVISIONS**2
     assert ternary.query("formula == 'AlCoCrFeNi'")[["a", "b", "c"]].iloc[0].tolist() == pytest.approx(
         [20, 20, 60]
     )

@@ -14,9 +14,9 @@ import heacore
 from heacore import InputError
 from heacore.builtin import resolve_models
 from heacore.chemistry.alloys import Alloys
-from heacore.design.explore import alloy_summary
 from heacore.design.screening import search
 from heacore.design.space import Space
+from heacore.design.summary import alloy_summary
 from heacore.export import archive
 from heacore.export.methods import methods
 from heacore.export.report import all_sections, figure_bundle

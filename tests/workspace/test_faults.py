@@ -65,6 +65,17 @@ def test_two_runs_finish_together_although_their_dataset_is_deleted(phases, home
     assert (list_runs(), len(list((home / "history").iterdir()))) == ([pair[1]], 1)
 
 
+def test_a_history_entry_goes_with_the_last_run_that_made_it(phases, quick_phase, home):
+    result, repeats = heacore.train(phases, "phase", "mtl-amwo", preset=quick_phase), []
+    for folder in (runs.new_run_folder(), runs.new_run_folder()):
+        result.save(folder)
+        (folder / "inputs").mkdir()
+        repeats.append(Run.adopt(folder, result))
+    for left, run in zip((1, 0), repeats, strict=True):
+        run.delete()
+        assert len(list((home / "history").iterdir())) == left
+
+
 def test_a_run_can_be_cancelled_by_someone_who_did_not_start_it():
     long_search()
     (run,) = list_runs()

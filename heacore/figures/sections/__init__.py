@@ -1,16 +1,16 @@
 """How each kind of Result is shown. The pages, the report and the download of all figures share it."""
 
-from heacore.figures.sections import adaptation, design, training
-from heacore.figures.sections.section import Section, live_chart, unit_of
+from heacore.figures.sections import adaptation, design, explanation, training
+from heacore.figures.sections.section import Section, live_chart
 from heacore.model import Result
 
-__all__ = ["Section", "live_chart", "sections", "unit_of"]
+__all__ = ["Section", "live_chart", "sections"]
 
 _LAYOUTS = {
     "auto": training.auto_sections,
     "mtl-amwo": training.mtl_amwo_sections,
     "model": training.model_sections,
-    "explain": training.explain_sections,
+    "explain": explanation.explain_sections,
     "adapt": adaptation.adapt_sections,
     "screen": design.screen_sections,
     "alloy": design.alloy_sections,

@@ -7,62 +7,47 @@ import pandas as pd
 
 from heacore.figures import basic
 from heacore.figures.chart import Axis
-from heacore.figures.sections.section import Section, live_chart, unit_of
+from heacore.figures.sections.section import Section, live_chart
 from heacore.labels import label
 from heacore.model import Result
 from heacore.model.notation import plain_symbol
 
 
 def adapt_sections(result: Result) -> Iterator[Section]:
-    tables, unit, target = result.tables, unit_of(result), result.settings["target"]
-    quantity, charts = label(target, unit), []
-    if "held_out" in tables:
-        on_target = result.scores[result.scores.test == "target alloys"]
-        charts.append(
-            basic.estimates(
-                "Error on the target alloys",
-                on_target,
-                "model",
-                "rmse",
-                label("rmse", unit) + ", 95% interval",
-            )
-        )
-        pairs = tables["held_out"].melt(
-            ["formula", "observed"], ["Adapted", "Source only"], "model", "predicted"
-        )
+    quantity = label(result.settings["target"], result.unit)
+    yield _evidence(result, quantity)
+    yield _generated_features(result, quantity)
+    yield _feature_shift(result)
+    if "holdouts" in result.tables:
+        yield _regressors(result, quantity)
+
+
+def _evidence(result: Result, quantity: str) -> Section:
+    charts = []
+    if (held_out := result.tables.get("held_out")) is not None:
+        scores = result.scores[result.scores.test == "target alloys"]
+        axis = f"{label('rmse', result.unit)}, 95% interval"
+        pairs = held_out.melt(["formula", "observed"], ["Adapted", "Source only"], "model", "predicted")
+        charts.append(basic.estimates("Error on the target alloys", scores, "model", "rmse", axis))
         charts.append(basic.parity("Target alloys", pairs, quantity, "model"))
     caption = (
         "No alloy is predicted by a model that saw its measurement; models that use target alloys are "
         "scored by leaving them out in turn."
     )
-    yield Section(
-        "Does it help?",
-        caption,
-        charts,
-        {"Scores": result.scores, "Saved model's predictions": tables["predictions"]},
-    )
-    yield _generated_features(result, quantity)
-    yield _feature_shift(result)
-    if "holdouts" in tables:
-        yield _regressors(result, quantity)
+    tables = {"Scores": result.scores, "Saved model's predictions": result.tables["predictions"]}
+    return Section("Does it help?", caption, charts, tables)
 
 
 def _generated_features(result: Result, quantity: str) -> Section:
     gpfs, values = result.tables["gpfs"].merge(result.tables["features"]), result.tables["feature_values"]
     charts = []
     for row in gpfs.head(3).itertuples():
-        chart = basic.scatter(
-            f"{row.feature} against the property",
-            values[["domain", row.feature, "observed"]],
-            row.feature,
-            "observed",
-            "domain",
-        )
+        name, points = row.feature, values[["domain", row.feature, "observed"]]
+        chart = basic.scatter(f"{name} against the property", points, name, "observed", "domain")
         in_target = f", {row.pcc_target:.2f} in target" if "pcc_target" in gpfs else ""
         note = f"PCC {row.pcc_source:.2f} in source{in_target}; MMD² {row.mmd:.2f}"
-        charts.append(
-            replace(chart, x=Axis(f"{row.feature} (standardized)"), y=Axis(quantity), legend_title=note)
-        )
+        charts.append(replace(chart, x=Axis(f"{name} (standardized)"), y=Axis(quantity), legend_title=note))
+    charts.append(live_chart("adapt", result.tables["evolution"]))
     names = dict.fromkeys(" ".join(gpfs.inputs).split())
     symbols = pd.DataFrame({"symbol": map(plain_symbol, names), "meaning": map(label, names)})
     caption = (
@@ -72,13 +57,7 @@ def _generated_features(result: Result, quantity: str) -> Section:
     )
     tables = {"Symbols": symbols, "Generated features": gpfs.drop(columns=["latex", "inputs"])}
     formulas = dict(zip(gpfs.feature, gpfs.latex, strict=True))
-    return Section(
-        "Generated features",
-        caption,
-        [*charts, live_chart("adapt", result.tables["evolution"])],
-        tables,
-        formulas=formulas,
-    )
+    return Section("Generated features", caption, charts, tables, formulas=formulas)
 
 
 def _feature_shift(result: Result) -> Section:
@@ -91,41 +70,25 @@ def _feature_shift(result: Result) -> Section:
         basic.bars("Shift between the domains", indexed[["mmd"]], "", "MMD²", horizontal=True),
     ]
     named = features.assign(feature=features.feature.map(plain_symbol), meaning=features.feature.map(label))
-    return Section(
-        "Feature shift",
-        "A feature transfers well if its MMD² is low and its correlation holds in both domains.",
-        charts,
-        {"Features": named},
-    )
+    caption = "A feature transfers well if its MMD² is low and its correlation holds in both domains."
+    return Section("Feature shift", caption, charts, {"Features": named})
 
 
 def _regressors(result: Result, quantity: str) -> Section:
     holdouts, pairs = result.tables["holdouts"], result.tables["holdout_predictions"]
-    source = holdouts[holdouts.domain == "source"]
+    source, target = (holdouts[holdouts.domain == domain] for domain in ("source", "target"))
+    plots = [(f"{label(score)} on source holdouts", source, score) for score in ("r2", "nrmse", "mre")]
     charts = [
-        basic.boxes(f"{label(m)} on source holdouts", source, "regressor", "features", m, label(m))
-        for m in ("r2", "nrmse", "mre")
+        basic.boxes(title, rows, "regressor", "features", score, result.unit)
+        for title, rows, score in [*plots, ("RMSE on the target alloys", target, "rmse")]
+        if len(rows)
     ]
-    if len(target := holdouts[holdouts.domain == "target"]):
-        charts.append(
-            basic.boxes(
-                "RMSE on the target alloys",
-                target,
-                "regressor",
-                "features",
-                "rmse",
-                label("rmse", unit_of(result)),
-            )
-        )
-    charts += [
-        basic.parity(f"Parity with {name}", pairs[pairs.features == name], quantity, "domain")
-        for name in ("NoGPF", "GPFOnly")
-    ]
+    for name in ("NoGPF", "GPFOnly"):
+        charts.append(basic.parity(f"Parity with {name}", pairs[pairs.features == name], quantity, "domain"))
     caption = (
         f"{result.settings['holdouts']} holdouts of a tenth of the source, each with its own filter, "
         "searches and tuning. The parity plots use the random forest. The holdouts share training rows, "
         "so the Wilcoxon p-values are optimistic."
     )
-    return Section(
-        "Seven regressors", caption, charts, {"Regressors and feature sets": result.tables["regressors"]}
-    )
+    tables = {"Regressors and feature sets": result.tables["regressors"]}
+    return Section("Seven regressors", caption, charts, tables)

@@ -6,7 +6,6 @@ import pandas as pd
 
 from heacore.figures import basic
 from heacore.figures.chart import Chart
-from heacore.model import Result
 
 
 @dataclass(frozen=True)
@@ -19,14 +18,9 @@ class Section:
     formulas: dict[str, str] = field(default_factory=dict)  # LaTeX, for the screen.
 
 
-def unit_of(result: Result) -> str:
-    return result.model.unit if result.model else result.settings.get("unit", "")
-
-
 def live_chart(kind: str, curves: pd.DataFrame) -> Chart:
     """Draw a run's progress rows; a finished run shows the same chart."""
     if kind == "adapt":
         return basic.convergence("Symbolic search", curves, "Generation", "Best correlation on training rows")
-    return basic.convergence(
-        "Convergence", curves, "Iteration", f"Best {curves.measure.iloc[0]} on validation"
-    )
+    axis = f"Best {curves.measure.iloc[0]} on validation"
+    return basic.convergence("Convergence", curves, "Iteration", axis)

@@ -1,0 +1,26 @@
+"""Sections of an explanation: one per output."""
+
+from collections.abc import Iterator
+
+from heacore.figures import explanation as figures
+from heacore.figures.chart import Chart
+from heacore.figures.sections.section import Section
+from heacore.model import Result
+
+
+def explain_sections(result: Result) -> Iterator[Section]:
+    for output in result.settings["classes"] or [result.settings["target"]]:
+        yield Section(output, charts=output_charts(result, output))
+
+
+def output_charts(result: Result, output: str, feature: str | None = None) -> list[Chart]:
+    """`feature` is that of the dependence plot; by default, the most important one."""
+    quantity = figures.quantity(result, output)
+    if "shift" in result.tables:
+        return [figures.shift(result.tables["shift"], quantity, name) for name in ("NoGPF", "GPFOnly")]
+    tables = {name: table[table.output == output] for name, table in result.tables.items()}
+    values = tables["shap"]
+    if "elements" in tables:
+        return [figures.waterfall(values, quantity), figures.elements(tables["elements"], quantity)]
+    dependence = figures.dependence(values, quantity, feature or figures.ranked_features(values).index[0])
+    return [figures.importance(values, quantity), figures.beeswarm(values, quantity), dependence]

@@ -1,0 +1,46 @@
+"""One element swept from none to half of an alloy, or all."""
+
+import numpy as np
+import pandas as pd
+
+from heacore.figures.chart import BLUE, INK, Axis, Chart, Series, styles
+from heacore.labels import label, unitless_label
+
+
+def classes_in(table: pd.DataFrame, target: str) -> list[str]:
+    return [name.removeprefix(f"{target}_p_") for name in table if name.startswith(f"{target}_p_")]
+
+
+def sweep(table: pd.DataFrame, target: str, unit: str, element: str, current: float) -> Chart:
+    """Draw the output of `sweeps.sweep`: probabilities, or a value in its interval."""
+    columns = {name: column.to_numpy() for name, column in table.items()}  # Quicker to slice.
+    line = {name: values[columns["kind"] == "predicted"] for name, values in columns.items()}
+    at, formulas, measured = (
+        columns[n][columns["kind"] == "measured"] for n in ("percent", "formula", target)
+    )
+    x, series = line["percent"], []
+    if classes := classes_in(table, target):
+        axis, bottom, top = Axis("Probability (marks: measured)", limits=(-0.02, 1.12)), 0.0, 1.0
+        for name, style in styles(classes).items():
+            marks, text = at[measured == name], formulas[measured == name] + f": {name}"
+            series.append(Series("line", x, line[f"{target}_p_{name}"], name, style))
+            series.append(Series("points", marks, np.full(len(marks), 1.06), "", style, text=text))
+    else:
+        low, high = line[f"{target}_low"], line[f"{target}_high"]
+        axis, bottom, top = Axis(label(target, unit)), float(low.min()), float(high.max())
+        series.append(Series("band", x, line[target], "90% interval", BLUE, low, high, opacity=0.18))
+        series.append(Series("line", x, line[target], "Predicted", BLUE, text=line["formula"]))
+        series.append(Series("points", at, measured, "Measured", INK, text=formulas))
+    series += _outside(x, ~line[f"{target}_in_domain"].astype(bool), bottom, top)
+    series.append(Series("guide", [current, current], [bottom, top], "This alloy", INK))
+    title = f"{unitless_label(target)} against {element}"
+    return Chart(title, series, table, Axis(f"{element} (at%)", limits=(-1, x[-1] + 1)), axis)
+
+
+def _outside(x: np.ndarray, outside: np.ndarray, bottom: float, top: float) -> list[Series]:
+    if not outside.any():
+        return []
+    edges = np.r_[x[0], (x[1:] + x[:-1]) / 2, x[-1]]
+    spans = edges[np.flatnonzero(np.diff(np.r_[False, outside, False]))].reshape(-1, 2)
+    outline = np.vstack([[(a, bottom), (b, bottom), (b, top), (a, top), (np.nan, np.nan)] for a, b in spans])
+    return [Series("area", outline[:, 0], outline[:, 1], "Outside the data", "#8C8C8C", opacity=0.2)]
