@@ -10,6 +10,7 @@ from heacore.model.kernels import largest_overlap
 
 FARTHEST = 0.35  # Share of atoms that may differ from the nearest measured alloy.
 MARGIN = 0.03  # Atomic fraction by which an element may exceed what the data support.
+TRACE = 0.002  # And that passes of an element which no measured alloy holds.
 SUPPORT = 3  # Measured alloys needed to support an amount of an element.
 _PARTS = 60_000  # Fractions as whole numbers, for the compiled search.
 
@@ -39,8 +40,9 @@ class Domain:
         Among multi-element alloys, a few binaries say little about an element and do not count.
         """
         components = self._distinct.components
-        ranked = np.sort(self._distinct.fractions[components >= min(3, np.median(components))], axis=0)
-        return dict(zip(self.known.elements, ranked[-min(SUPPORT, len(ranked))].tolist(), strict=True))
+        held = self.known.present
+        ranked = np.sort(self._distinct.over(held)[components >= min(3, np.median(components))], axis=0)
+        return dict(zip(held, ranked[-min(SUPPORT, len(ranked))].tolist(), strict=True))
 
     def distance(self, alloys: Alloys) -> np.ndarray:
         """Return the share of atoms by which each alloy differs from the nearest measured one."""
@@ -52,19 +54,21 @@ class Domain:
 
     def columns(self, alloys: Alloys, distance: np.ndarray) -> dict[str, np.ndarray]:
         """Return the in-domain flag, and the reason wherever it is false."""
-        limits = np.array([self.supported.get(symbol, 0) for symbol in alloys.elements])
-        excess = np.column_stack([np.full(len(alloys), MARGIN + 1e-9), alloys.fractions - limits])
+        limits = [self.supported[s] + MARGIN if s in self.supported else TRACE for s in alloys.elements]
+        excess = np.column_stack([np.full(len(alloys), 1e-9), alloys.fractions - limits])
         cause = np.where(distance < 2 * SAME_ALLOY, 0, excess.argmax(axis=1))
         cause[(cause == 0) & (distance > FARTHEST + 1e-4)] = -1
         reasons = [
             "",
-            *(_too_much(symbol, limit) for symbol, limit in zip(alloys.elements, limits, strict=True)),
+            *(_too_much(symbol, self.supported.get(symbol)) for symbol in alloys.elements),
             f"Over {FARTHEST:.0%} of its atoms differ from the nearest measured alloy.",
         ]
         return {"_in_domain": cause == 0, "_domain_reason": np.array(reasons, dtype=object)[cause]}
 
 
-def _too_much(symbol: str, limit: float) -> str:
+def _too_much(symbol: str, limit: float | None) -> str:
+    if limit is None:
+        return f"No measured alloy holds {symbol}."
     if limit == 0:
         return f"Fewer than {SUPPORT} comparable measured alloys hold {symbol}."
     return f"The measured alloys support up to {100 * limit:.0f} at% {symbol}."

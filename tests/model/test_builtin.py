@@ -43,6 +43,11 @@ def test_domain_accepts_traces_and_flags_the_unknown_with_wider_intervals():
     assert widths[2:].min() > 1.3 * widths[:2].max()
 
 
+def test_a_little_of_an_element_that_was_never_measured_is_flagged():
+    table = heacore.predict(["CoCrFeNiO0.1", "(CoCrFeNi)99.9O0.1"], "hardness")
+    assert table.hardness_domain_reason.tolist() == ["No measured alloy holds O.", ""]
+
+
 def test_phase_and_structure_never_contradict():
     rng, palette = np.random.default_rng(0), ["Al", "Co", "Cr", "Cu", "Fe", "Mo", "Nb", "Ni", "Ti", "Zr"]
     table = heacore.predict(
