@@ -28,7 +28,7 @@ def one_alloy() -> None:
     st.caption(f"Read as {Alloys.parse(formula).formulas(3)[0]} (at%)")
     if reason := model.predict(formula)[f"{model.target}_domain_reason"].iloc[0]:
         st.warning(f"**Outside the data.** {ui.plain(reason)}")
-    result = explained(str(folder or model.target), formula)
+    result = explained(run.name if run else model.target, formula)
     likeliest = int(result.tables["shap"].prediction.head(len(model.outputs)).argmax())
     ui.charts(output_charts(result, pick_output(result, likeliest)), "one")
     st.caption(result.findings[0])
@@ -49,15 +49,15 @@ def show_sample(result: Result) -> None:
 
 
 def whole_model() -> None:
-    name = title("explain", {"target": model.target})
+    name = title("explain", {"target": f"({run.label})" if run else f"the built-in {model.target} model"})
     with st.container(horizontal=True, vertical_alignment="bottom"):
         sample = st.number_input("Training alloys to explain", 5, MAX_SAMPLE, SAMPLE, 20, width=200)
         if st.button("Explain the model", type="primary"):
             ui.start_run("explain", name, {"model": model}, sample=sample)
-        adapted = folder and model.card["method"] == "adapt" and cached_result(folder).companions
-        if folder and adapted and st.button("Compare source and target"):
-            ui.start_run("explain", f"{name}: source against target", {"adaptation": cached_result(folder)})
-    ui.show_run(ui.latest_run("explain"), show_sample)
+        if run and run.spec["kind"] == "adapt" and st.button("Compare source and target"):
+            inputs = {"adaptation": cached_result(run.folder)}
+            ui.start_run("explain", f"{name}: source against target", inputs)
+    ui.show_run(ui.latest_run("explain", name), show_sample)
 
 
 ui.page(
@@ -65,7 +65,7 @@ ui.page(
     "See what a model leans on: for one alloy, in descriptors and in elements, or over its whole training "
     "set.",
 )
-model, folder = ui.pick_model()
+model, run = ui.pick_model()
 views = {"One alloy": one_alloy, "Whole model": whole_model}
 first = "Whole model" if "run" in st.query_params and "explain-view" not in st.session_state else None
 ui.tabs(views, "explain-view", first)

@@ -84,7 +84,10 @@ def nearest_tab() -> None:
 
 
 def rules_tab() -> None:
-    ui.table(descriptors(alloy if pinned is None else Alloys.concat(alloy, pinned)))
+    table = descriptors(compared)
+    if len(table) > 1:
+        table.insert(0, "alloy", ["This one", "Pinned"])
+    ui.table(table)
     ui.table(empirical_rules(alloy))
     st.caption(
         "The rules use Guo's radii. They are quick screens, and the models above are more often right."
@@ -117,8 +120,8 @@ with editor:
         st.caption(f"Pinned: {pinned.formulas(3)[0]}")
 
 with results, ui.input_errors():
-    predicted = predictions(models, alloy if pinned is None else Alloys.concat(alloy, pinned))
-    prediction_cards(models, predicted, own_measurements(models, alloy))
+    compared = alloy if pinned is None else Alloys.concat(alloy, pinned)
+    prediction_cards(models, predictions(models, compared), own_measurements(models, alloy))
     views: dict[str, Callable[[], None]] = {
         "Sweep": sweep_tab,
         "Map": map_tab,

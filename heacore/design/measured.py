@@ -11,7 +11,7 @@ from heacore.datasets import Dataset
 from heacore.labels import measure
 from heacore.model import Model
 from heacore.model.domain import distances
-from heacore.reference import reports
+from heacore.reference import MODEL_EXTRACTED, reports
 
 SAME = 0.003  # Share of atoms within which a measured alloy is this very alloy.
 
@@ -31,6 +31,7 @@ def nearest_measured(model: Model, alloy: Alloys, count: int = 8) -> pd.DataFram
 
     table = data.table.iloc[rows].assign(distance=(100 * gaps[rows] * (gaps[rows] > SAME)).round(1))
     if model.card.get("builtin"):  # Cited reports first, and one of each finding per alloy.
+        table["source"] = table.source.replace(MODEL_EXTRACTED, f"{MODEL_EXTRACTED}, model-labelled")
         table = table.assign(uncited=table.doi.isna(), alloy=data.alloys[rows].groups())
         table = table.sort_values(["distance", "uncited"], kind="stable")
         table = table.drop_duplicates(["alloy", model.target, "processing"])
@@ -51,7 +52,9 @@ def _own_reports(model: Model, alloy: Alloys) -> Iterator[str]:
     for row in data.table.iloc[rows].dropna(subset=model.target).to_dict("records"):
         value = row[model.target]
         text = str(row.get("label", value)) if model.classes else measure(value, model.unit)
-        yield text if pd.isna(route := row.get("processing")) else f"{text} ({route})"
+        details = [str(route)] if pd.notna(route := row.get("processing")) else []
+        details += ["model-labelled"] * (row.get("source") == MODEL_EXTRACTED)
+        yield f"{text} ({', '.join(details)})" if details else text
 
 
 def closest_training_alloys(model: Model, alloys: Alloys) -> pd.DataFrame:

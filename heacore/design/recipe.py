@@ -37,11 +37,12 @@ def check_ingot(grams: float) -> None:
 def masses(alloys: Alloys, ingot: float) -> pd.DataFrame:
     """Return the grams of each element in ingots of this many grams, one row per alloy."""
     check_ingot(ingot)
-    return pd.DataFrame(ingot * alloys.weight_fractions, columns=alloys.elements).add_suffix(" (g)").round(4)
+    grams = pd.DataFrame(ingot * alloys.weight_fractions, columns=alloys.elements)
+    return grams[alloys.present].add_suffix(" (g)").round(4)
 
 
 def weigh_out(alloy: Alloys, ingot: float) -> pd.DataFrame:
     """Return one alloy's at%, wt% and grams, one row per element."""
-    table = pd.DataFrame({basis: to_percent(alloy, basis) for basis in ("at%", "wt%")})
+    table = pd.DataFrame({basis: to_percent(alloy, basis) for basis in ("at%", "wt%")}).loc[alloy.present]
     table["mass (g)"] = masses(alloy, ingot).to_numpy()[0]
-    return table[table["at%"] > 0].reset_index(names="element")
+    return table.reset_index(names="element")

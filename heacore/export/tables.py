@@ -52,11 +52,18 @@ def headings(table: pd.DataFrame, unit: str = "") -> dict[str, str]:
     return names
 
 
+def brief(predictions: pd.DataFrame) -> pd.DataFrame:
+    """Keep what a reader needs first of `predict`'s table, with one column for all its warnings."""
+    reasons = predictions.filter(regex="_domain_reason$")
+    warnings = [" ".join(filter(None, dict.fromkeys(row))) for row in reasons.to_numpy().tolist()]
+    details = predictions.filter(regex="_p_|_in_domain$|_domain_reason$")
+    return predictions.drop(columns=details.columns).assign(outside_the_data=warnings)
+
+
 def decimals(column: pd.Series) -> int:
-    """Return enough decimals to show a column to about three figures."""
+    """Return enough decimals to show a column to about three figures, and no more than it has."""
     if str(column.name).endswith("(g)"):
         return 3
-    if (column.dropna() % 1 == 0).all():
-        return 0
-    typical = column.abs().median()
-    return 0 if typical >= 100 else 1 if typical >= 10 else 2 if typical >= 1 else 3
+    values, typical = column.dropna(), column.abs().median()
+    most = 0 if typical >= 100 else 1 if typical >= 10 else 2 if typical >= 1 else 3
+    return next((places for places in range(most) if (values.round(places) == values).all()), most)

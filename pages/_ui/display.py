@@ -85,13 +85,15 @@ def table(
         else:
             config[name] = heading
     if links and "formula" in shown:
-        shown.insert(1, "_link", [f"./?alloy={quote(formula)}" for formula in shown.formula])
+        addresses = [f"./?alloy={quote(formula)}" for formula in shown.formula]
+        shown.insert(shown.columns.get_loc("formula") + 1, "_link", addresses)
         config["_link"] = st.column_config.LinkColumn("What if", display_text="Open")
-    st.dataframe(shown, hide_index=True, column_config=config, placeholder="")
+    height: Any = "content" if len(shown) <= 25 else "auto"
+    st.dataframe(shown, hide_index=True, column_config=config, placeholder="", height=height)
     if download:
-        label = f"Download all {len(data):,} rows" if len(data) > MAX_ROWS else "Download table"
-        contents, name = partial(csv_file, data if fuller is None else fuller), safe_name(download)
-        download_button(label, contents, f"{name}.csv", key=f"table-{name}", **LINK)
+        whole, name = data if fuller is None else fuller, safe_name(download)
+        label = f"Download all {len(whole):,} rows" if len(whole) > MAX_ROWS else "Download table"
+        download_button(label, partial(csv_file, whole), f"{name}.csv", key=f"table-{name}", **LINK)
 
 
 def _exported(figure: Chart, file_format: str, size: str, dpi: int) -> bytes:
@@ -139,8 +141,8 @@ def chart(figure: Chart, key: str = "", height: int = 360, *, live: bool = False
 
 
 def charts(figures: Sequence[Chart], key: str = "", *, live: bool = False) -> None:
-    """Show charts two to a row."""
-    if len(figures) == 1:
+    """Show charts two to a row, or a lone wide one across the page."""
+    if len(figures) == 1 and figures[0].aspect < 0.8:
         chart(figures[0], key, height=440, live=live)
         return
     for i, figure in enumerate(figures):

@@ -64,8 +64,8 @@ def next_experiments() -> None:
 def _show_batch(dataset: Dataset, target: str, proposed: pd.DataFrame) -> None:
     unit = unit_of(dataset, target)
     st.caption(
-        "Ranked by expected gain over your best alloy, so an uncertain one can come before a safe one. "
-        "Only your alloys are used."
+        "Chosen for expected gain over your best alloy, and to differ from each other, so an uncertain one "
+        "can come before a safe one. Only your alloys are used."
     )
     table(proposed, unit=unit, download="next experiments", links=True)
     figure, entry = st.columns([3, 2], gap="large")

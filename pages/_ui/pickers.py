@@ -1,6 +1,5 @@
 """Choose a dataset, its rows, a column or a model."""
 
-from pathlib import Path
 from typing import Any
 
 import streamlit as st
@@ -111,10 +110,10 @@ def pick_trained(built_in: dict[str, str], key: str) -> str | Run:
     return runs.get(choice, choice)
 
 
-def pick_model() -> tuple[Model, Path | None]:
+def pick_model() -> tuple[Model, Run | None]:
     choice = pick_trained({name: f"Built-in {name}" for name in reversed(BUILTIN)}, "model")
     if isinstance(choice, str):
         return builtin_model(choice), None
     with input_errors():
-        return cached_model(choice.folder), choice.folder
+        return cached_model(choice.folder), choice
     st.stop()

@@ -8,10 +8,11 @@ import streamlit as st
 
 import heacore
 from heacore.datasets import Dataset
+from heacore.export.tables import brief
 from heacore.figures.chart import PALETTE, styles
 from heacore.labels import measure, unitless_label
 from heacore.model import Model, Result
-from pages._ui.display import input_errors, table
+from pages._ui.display import MAX_ROWS, input_errors, table
 from pages._ui.runs import show_result
 from pages._ui.upload import read_upload, show_reading
 
@@ -71,7 +72,10 @@ def predict_many(models: Sequence[Model], key: str) -> None:
         predicted, _ = _predictions(
             reading.dataset.fingerprint, tuple(map(id, models)), reading.dataset, models
         )
-        table(predicted, unit=models[-1].unit, download=f"predictions {key}", links=True)
+        shown = brief(predicted.head(MAX_ROWS))
+        table(shown, unit=models[-1].unit, download=f"predictions {key}", fuller=predicted, links=True)
+        if any(model.classes for model in models):
+            st.caption("The download adds every probability.")
         show_reading(reading.dataset, brief=True)
 
 

@@ -20,9 +20,9 @@ def start_run(kind: str, title: str, inputs: Mapping[str, Input], **arguments: A
         st.query_params["run"] = Run.start(kind, title, inputs, **arguments).name
 
 
-def latest_run(*kinds: str) -> Run | None:
-    """Return the run that the address names, or else the newest of these kinds."""
-    runs = list_runs(*kinds)
+def latest_run(kind: str, title: str = "") -> Run | None:
+    """Return the run that the address names, or else the newest of this kind whose title starts so."""
+    runs = [run for run in list_runs(kind) if run.spec["title"].startswith(title)]
     return next((run for run in runs if run.name == st.query_params.get("run")), runs[0] if runs else None)
 
 

@@ -9,6 +9,7 @@ from heacore.builtin import builtin_model
 from heacore.chemistry.alloys import Alloys
 from heacore.design import measured, recipe, sweeps
 from heacore.design.space import Space
+from heacore.reference import MODEL_EXTRACTED
 
 START = {"Al": 10.0, "Co": 20.0, "Cr": 30.0, "Ni": 40.0}
 
@@ -30,6 +31,14 @@ def test_the_alloy_itself_comes_first_with_its_doi():
     nearest = measured.nearest_measured(builtin_model("hardness"), Alloys.parse("Mo25Nb25Ta25W25"))
     assert (nearest.formula[0], nearest.distance[0], nearest.doi[0][:3]) == ("MoNbTaW", 0, "10.")
     assert nearest.distance.is_monotonic_increasing
+
+
+def test_model_labelled_reports_say_so():
+    model = builtin_model("phase")
+    table = model.training.table
+    alloy = Alloys.parse(table.formula[table.source == MODEL_EXTRACTED].iloc[0])
+    assert "model-labelled" in measured.own_measurements([model], alloy)[0]
+    assert "model-labelled" in measured.nearest_measured(model, alloy).source[0]
 
 
 def test_sweep_and_map_agree_with_predict_and_hold_measured_points():

@@ -102,3 +102,20 @@ def test_a_damaged_run_is_explained_and_can_be_deleted(saved):
     assert "damaged" in app.error[0].value
     next(button for button in app.button if button.label == "Delete this run").click().run()
     assert len(list_runs()) == len(saved) - 1
+
+
+def test_an_explanation_is_shown_only_under_its_own_model(saved, monkeypatch):
+    monkeypatch.setattr(Run, "launch", lambda run: None)
+    tab = {"explain-view": "Whole model"}
+    app = open_page("explain", **tab)
+    app.session_state["explain-view"] = "Whole model"
+    app.button[0].click().run()
+    assert len(open_page("explain", **tab).subheader) == 1
+    assert len(open_page("explain", model=saved["numbers"].name, **tab).subheader) == 0
+
+
+def test_a_list_shows_hardness_and_its_warning_first():
+    app = open_page("what_if", view="Many alloys", **{"paste-many": "CoCrFeNi\nCoCrFeNiO0.1"})
+    shown = app.dataframe[0].value
+    assert list(shown).index("hardness") < 7
+    assert shown.outside_the_data.tolist() == ["", "No measured alloy holds O."]

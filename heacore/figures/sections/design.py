@@ -52,7 +52,8 @@ def screen_sections(result: Result) -> Iterator[Section]:
     if len(shortlist := tables["shortlist"]):
         caption = (
             f"Best first, and at least {settings['spacing']:g} at% apart where there are enough "
-            "candidates. The download adds every prediction and the masses."
+            "candidates. A search favours what the models overrate, so check each against the nearest "
+            "measured alloy. The download adds every prediction and the masses."
         )
         yield _candidates(result, "Shortlist", caption, shortlist)
         caption = "No candidate beats one on the front in every objective. The others are a random sample."
