@@ -38,39 +38,26 @@ def discriminator_ablation(settings: Settings) -> pd.DataFrame:
 def main() -> None:
     arguments = options(__doc__, repeats=10, generators=0)
     settings = PRESETS[arguments.preset]
-    settings = replace(
-        settings, holdouts=arguments.repeats, generators=arguments.generators or settings.generators
-    )
-    source, target = heacore.split_dataset(
-        heacore.reference_dataset("Hardness, any processing"), reduced_activation=True
-    )
+    generators = arguments.generators or settings.generators
+    settings = replace(settings, holdouts=arguments.repeats, generators=generators)
+    borg = heacore.reference_dataset("Hardness, any processing")
+    source, target = heacore.split_dataset(borg, reduced_activation=True)
     result = heacore.adapt(source, target, preset=settings)
     tables = {}
     for domain, rows in result.tables["holdouts"].groupby("domain"):
-        rows = pd.concat(
-            [
-                rows,
-                rows.groupby(["features", "holdout"], sort=False)
-                .nrmse.mean()
-                .reset_index()
-                .assign(regressor="Average"),
-            ]
-        )
+        means = rows.groupby(["features", "holdout"], sort=False).nrmse.mean().reset_index()
+        rows = pd.concat([rows, means.assign(regressor="Average")])
         cells = rows.groupby(["regressor", "features"], sort=False).nrmse.apply(interval, ".2f")
         tables[f"NRMSE in {domain}"] = cells.unstack(sort=False).reset_index()
     tables["discriminator"] = ablation = discriminator_ablation(settings)
     parts = [*sections(result), *sections(explain_shift(result))]
-    save(
-        arguments.out, result.tables | tables, {chart.title: chart for part in parts for chart in part.charts}
-    )
+    charts = {chart.title: chart for part in parts for chart in part.charts}
+    save(arguments.out, result.tables | tables, charts)
     for table in (*tables.values(), result.scores.filter(["test", "model", "rmse", "rmse_low", "rmse_high"])):
         show(table)
         print()
-    print(
-        "The discriminator changes the RMSE by",
-        interval(ablation["with discriminator"] - ablation.without, ".0f"),
-        "HV.",
-    )
+    change = interval(ablation["with discriminator"] - ablation.without, ".0f")
+    print(f"The discriminator changes the RMSE by {change} HV.")
     print(*result.findings)
 
 

@@ -169,7 +169,7 @@ def domain_accuracy(source: np.ndarray, target: np.ndarray, parents: np.ndarray)
     halves, guess = np.r_[np.arange(len(source)), groups] % 2 == 0, np.zeros(len(values), dtype=bool)
     for half in (halves, ~halves):
         if is_target[half].any():
-            classifier = LogisticRegression(class_weight="balanced", solver="liblinear")
+            classifier = LogisticRegression(class_weight="balanced")
             guess[~half] = classifier.fit(values[half], is_target[half]).predict(values[~half])
     return float((guess[is_target].mean() + 1 - guess[~is_target].mean()) / 2)
 
