@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+import heacore
 from heacore.chemistry.alloys import Alloys
 from heacore.datasets import Dataset
 from heacore.reading import read_dataset
@@ -42,11 +43,8 @@ def peer_forest(train: Alloys, values: np.ndarray, test: Alloys) -> np.ndarray:
     from sklearn.ensemble import RandomForestRegressor
 
     features, usable = peer_features(train)
-    return (
-        RandomForestRegressor(300, random_state=0)
-        .fit(features, values[usable])
-        .predict(peer_features(test)[0])
-    )
+    forest = RandomForestRegressor(300, random_state=0).fit(features, values[usable])
+    return forest.predict(peer_features(test)[0])
 
 
 def random_formulas(count: int, seed: int = 0) -> list[str]:
@@ -55,6 +53,13 @@ def random_formulas(count: int, seed: int = 0) -> list[str]:
         "".join(f"{s}{rng.integers(5, 36)}" for s in rng.choice(PALETTE, rng.integers(4, 7), replace=False))
         for _ in range(count)
     ]
+
+
+def synthetic(rows: int) -> pd.DataFrame:
+    """Return random alloys, labelled by the built-in models plus noise."""
+    table, rng = heacore.predict(random_formulas(rows, seed=rows)), np.random.default_rng(0)
+    phase = np.where(rng.random(rows) < 0.1, rng.permutation(table.phase.to_numpy()), table.phase)
+    return table[["formula"]].assign(phase=phase, hardness=table.hardness * rng.lognormal(0, 0.1, rows))
 
 
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:
@@ -67,21 +72,16 @@ def seconds(work: Callable[[], object], repeats: int = 1) -> float:
     return float(np.median(times))
 
 
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return "" if np.isnan(value) else f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
+    return str(value)
+
+
 def show(rows: Iterable[Row] | pd.DataFrame) -> None:
     """Print a Markdown table."""
-    table = rows if isinstance(rows, pd.DataFrame) else pd.DataFrame(list(rows))
-    cells = table.map(
-        lambda v: (
-            ""
-            if pd.isna(v)
-            else f"{v:,.0f}"
-            if isinstance(v, float) and abs(v) >= 1000
-            else f"{v:.3g}"
-            if isinstance(v, float)
-            else str(v)
-        )
-    )
-    for line in [list(table), ["---"] * table.shape[1], *cells.to_numpy().tolist()]:
+    table = pd.DataFrame(rows)
+    for line in [list(table), ["---"] * table.shape[1], *table.map(_cell).to_numpy().tolist()]:
         print("| " + " | ".join(map(str, line)) + " |", flush=True)
 
 

@@ -4,16 +4,18 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import partial
+from pathlib import Path
 
 import numpy as np
-from playwright.sync_api import Page
+from playwright.sync_api import Locator, Page
 
 from app import PAGES
-from benchmarks.common import ROOT, Row, main, seconds
+from benchmarks.common import ROOT, Row, main, seconds, synthetic
 from heacore.files import home
-from scripts.browser import chromium, new_page, server, settle, visit
+from scripts.browser import IDLE, chromium, new_page, server, settle, visit
 
 MOVES = 25
+_PLOT = ".js-plotly-plot"
 # Resolves with the milliseconds from the next mouse release until both charts hold new data.
 _WATCH = """() => { window.moved = new Promise(done => {
   const state = () => [...document.querySelectorAll('.js-plotly-plot')]
@@ -44,19 +46,12 @@ def _move_slider(page: Page, pixels: int) -> float:
 
 def slider() -> Iterator[Row]:
     """Median milliseconds from slider release to updated charts, beside a bare page with as many."""
-    bare = [
-        sys.executable,
-        "-m",
-        "streamlit",
-        "run",
-        str(ROOT / "benchmarks" / "bare_page.py"),
-        "--server.port",
-    ]
+    bare = [sys.executable, "-m", "streamlit", "run", str(ROOT / "benchmarks/bare_page.py"), "--server.port"]
     with server(home()) as ours, server(home(), bare) as plain, chromium() as browser:
         pages = {"bare page": new_page(browser), "what-if page": new_page(browser)}
         for page, address in zip(pages.values(), (plain, ours), strict=True):
             visit(page, address)
-            page.locator(".js-plotly-plot").nth(1).wait_for()
+            page.locator(_PLOT).nth(1).wait_for()
         times = [
             [_move_slider(page, 15 if move % 2 == 0 else -13) for page in pages.values()]
             for move in range(MOVES)
@@ -67,9 +62,7 @@ def slider() -> Iterator[Row]:
 
 def _open(page: Page, address: str) -> None:
     page.goto(address)
-    page.locator("[data-testid=stMainBlockContainer] input").first.wait_for(
-        state="attached"
-    ) if "runs" not in address else page.get_by_role("tab").first.wait_for()
+    page.locator("[data-testid=stMainBlockContainer] :is(input, [role=tab])").first.wait_for(state="attached")
 
 
 def first_paint() -> Iterator[Row]:
@@ -101,7 +94,7 @@ def runs() -> Iterator[Row]:
         for name, button in buttons.items():
             visit(page, address + name)
             page.get_by_role("button", name=button, exact=True).click()
-            live = ".js-plotly-plot" if button == "Start run" else "[data-testid=stProgress]"
+            live = _PLOT if button == "Start run" else "[data-testid=stProgress]"
             first = seconds(page.locator(live).first.wait_for)
             yield {
                 "page": PAGES[name],
@@ -110,5 +103,47 @@ def runs() -> Iterator[Row]:
             }
 
 
+def _upload(page: Page, path: Path, result: Locator) -> float:
+    page.locator("input[type=file]").set_input_files(path)
+    return seconds(result.wait_for)
+
+
+def files() -> Iterator[Row]:
+    """Seconds from choosing a file to its result, and from a download's button to the file."""
+    with server(home()) as address, chromium() as browser:
+        page = new_page(browser)
+        for rows in (1000, 10_000, 100_000):
+            synthetic(rows).to_csv(path := home() / f"{rows}.csv", index=False)
+            visit(page, address + "data")
+            row = {"rows": rows, "saved": _upload(page, path, page.get_by_text(f"Saved {rows}"))}
+            row["and charted"] = row["saved"] + seconds(partial(page.wait_for_function, IDLE))
+            visit(page, address)
+            page.get_by_role("tab", name="Many alloys").click()
+            row["predicted"] = _upload(page, path, button := page.get_by_role("button", name="Download"))
+            yield row | {"download": seconds(partial(_download, page, button))}
+
+
+def _download(page: Page, button: Locator) -> None:
+    with page.expect_download() as pending:
+        button.click()
+    pending.value.path()
+
+
+def views() -> Iterator[Row]:
+    """Seconds from a tab's click to its chart, the first time on a server."""
+    tabs = {"": "Map", "design": "Next experiments"}
+    with server(home()) as address, chromium() as browser:
+        page = new_page(browser)
+        for name, tab in tabs.items():
+            visit(page, address + name)
+            page.get_by_role("tab", name=tab).click()
+            yield {
+                "view": tab,
+                "seconds": seconds(page.get_by_role("tabpanel", name=tab).locator(_PLOT).wait_for),
+            }
+        page.get_by_role("link", name="Explain").click()
+        yield {"view": "Explain one alloy", "seconds": seconds(page.get_by_text("other features").wait_for)}
+
+
 if __name__ == "__main__":
-    main(slider, first_paint, runs)
+    main(slider, first_paint, views, runs, files)

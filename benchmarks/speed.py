@@ -18,7 +18,7 @@ from hea_bench.uncertainty.phase import predict_phase_set
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
 import heacore
-from benchmarks.common import Row, main, random_formulas, seconds
+from benchmarks.common import Row, main, random_formulas, seconds, synthetic
 from heacore.chemistry.features import FIVE_DESCRIPTORS, feature_matrix
 from heacore.design.space import Space
 from heacore.export.archive import pack_archive
@@ -67,10 +67,8 @@ def against_peer() -> Iterator[Row]:
         seconds(lambda: _peer_describe(formulas), 3),
         seconds(lambda: heacore.describe(formulas), 3),
     )
-    cold, command = (
-        seconds(lambda: _python("-c", PEER_FIRST_PREDICTION)),
-        ["-m", "heacore", "predict", "Al0.3CoCrFeNi"],
-    )
+    cold = seconds(lambda: _python("-c", PEER_FIRST_PREDICTION))
+    command = ["-m", "heacore", "predict", "Al0.3CoCrFeNi"]
     with tempfile.TemporaryDirectory() as cache:
         yield _versus(
             "first prediction ever, compiling",
@@ -109,19 +107,10 @@ def screening() -> Iterator[Row]:
         }
 
 
-def _synthetic(rows: int) -> pd.DataFrame:
-    """Random alloys, labelled by the built-in models plus noise."""
-    table, rng = heacore.predict(random_formulas(rows, seed=rows)), np.random.default_rng(0)
-    phase = np.where(rng.random(rows) < 0.1, rng.permutation(table.phase.to_numpy()), table.phase)
-    return pd.DataFrame(
-        {"formula": table.formula, "phase": phase, "hardness": table.hardness * rng.lognormal(0, 0.1, rows)}
-    )
-
-
 def training() -> Iterator[Row]:
     """`train`, scoring included, against one single-threaded fit of 300 trees on five descriptors."""
     for rows in (1000, 10_000):
-        data = heacore.Dataset.of(_synthetic(rows))
+        data = heacore.Dataset.of(synthetic(rows))
         features = feature_matrix(data.alloys, FIVE_DESCRIPTORS)
         for target, kind in {"phase": RandomForestClassifier, "hardness": RandomForestRegressor}.items():
             forest = seconds(partial(kind(300, random_state=0).fit, features, data.table[target]))
@@ -137,9 +126,8 @@ def training() -> Iterator[Row]:
 
 def mtl_amwo() -> Iterator[Row]:
     """A default run on 1,000 alloys against fitting every walrus's trees afresh (40 timed, then scaled)."""
-    data = heacore.reference_dataset("Phases, 5–7 elements")[
-        np.random.default_rng(0).permutation(1326)[:1000]
-    ]
+    data = heacore.reference_dataset("Phases, 5–7 elements")
+    data = data[np.random.default_rng(0).permutation(len(data))[:1000]]
     settings, rng = PRESETS["default"], np.random.default_rng(0)
     bags = Bags.draw(
         data.alloys, np.unique(data.table.phase, return_inverse=True)[1], np.arange(600), settings, rng
@@ -158,7 +146,7 @@ def mtl_amwo() -> Iterator[Row]:
 
 def growth() -> Iterator[Row]:
     """Time for ten times the input."""
-    small, large = _synthetic(10_000), _synthetic(100_000)
+    small, large = synthetic(10_000), synthetic(100_000)
 
     def columns(table: pd.DataFrame) -> bytes:
         return (
@@ -181,10 +169,8 @@ def growth() -> Iterator[Row]:
             "growth per 10×": second / first,
         }
     sizes = [Space.of(PALETTE, count, step).size for count, step in (((3, 5), 5), ((3, 8), 4))]
-    first, second = (
-        seconds(lambda: heacore.screen(PALETTE, (3, 5), 5)),
-        seconds(lambda: heacore.screen(PALETTE, (3, 8), 4)),
-    )
+    first = seconds(lambda: heacore.screen(PALETTE, (3, 5), 5))
+    second = seconds(lambda: heacore.screen(PALETTE, (3, 8), 4))
     yield {
         "task": "screen",
         "sizes": f"{sizes[0]:,}; {sizes[1]:,}",
@@ -226,7 +212,7 @@ def exports() -> Iterator[Row]:
         "archive": partial(pack_archive, result),
         "SHAP of one alloy": partial(heacore.explain, "hardness", ["AlCoCrFeNi"]),
     }
-    tasks["next experiments"] = partial(heacore.suggest, _synthetic(100), "hardness")
+    tasks["next experiments"] = partial(heacore.suggest, synthetic(100), "hardness")
     for name, work in tasks.items():
         yield {"task": name, "seconds": seconds(work, 3)}
 
@@ -236,15 +222,18 @@ def command_line() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         small, large, few, run = (Path(folder, name) for name in ("1000.csv", "100000.csv", "10.csv", "run"))
         for path in (small, large, few):
-            _synthetic(int(path.stem)).to_csv(path, index=False)
+            synthetic(int(path.stem)).to_csv(path, index=False)
         saved = ["--out", run, "--overwrite"]
         commands: list[Sequence[object]] = [
             ["--help"],
             *([name, source] for name in ("describe", "predict") for source in ("CoCrFeNi", large)),
+            *(["read", source] for source in (small, large)),
+            ["suggest", small, "--target", "hardness"],
             ["train", small, "--target", "hardness", *saved],
             ["adapt", small, few, "--target", "hardness", *saved],
             ["train", small, "--target", "phase", "--method", "mtl-amwo", "--skip-rare-classes", *saved],
             ["report", run, "--out", run / "report.html"],
+            ["figures", run, "--out", run / "figures.zip"],
             ["screen", "--elements", ",".join(PALETTE)],
             ["explain", "hardness"],
         ]

@@ -17,7 +17,7 @@ ROOT = Path(__file__).parents[1]
 CHROMIUM = os.environ.get("CHROMIUM") or next(
     filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
 )
-_IDLE = "document.querySelector('[data-testid=stApp]')?.dataset.testScriptState === 'notRunning'"
+IDLE = "document.querySelector('[data-testid=stApp]')?.dataset.testScriptState === 'notRunning'"
 
 
 @contextmanager
@@ -58,7 +58,7 @@ def settle(page: Page) -> None:
     """Wait until the script has run and stays at rest."""
     for _ in range(2):
         page.wait_for_timeout(250)
-        page.wait_for_function(_IDLE)
+        page.wait_for_function(IDLE)
 
 
 def visit(page: Page, address: str) -> None:

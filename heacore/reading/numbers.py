@@ -52,7 +52,7 @@ class NumberReader:
 
     def read(self, cells: pd.Series) -> pd.Series:
         """Return the cells as floats, NaN where they hold no single finite number."""
-        plain = cells.str.fullmatch("[0-9]+" if self.decimal == "," else r"[0-9]+\.?[0-9]*")
+        plain = cells.str.fullmatch("[0-9]{1,20}" + ("" if self.decimal == "," else r"(?:\.[0-9]{1,20})?"))
         others = {text: self._number(text, str(cells.name)) for text in cells[~plain].unique().tolist()}
         values = cells.where(plain).astype(float).fillna(cells[~plain].map(others).astype(float))
         return values.where(np.isfinite(values))
