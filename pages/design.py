@@ -91,10 +91,9 @@ def choose_models() -> list[Model]:
 def choose_goals(space: Space) -> None:
     own = choose_models()
     criteria, (first, second) = Criteria.of(own, space.elements), st.columns(2)
+    favourite = next((model.target for model in own if not model.classes), "hardness")
     with first:
-        maximize = pick_columns(
-            "Maximize", criteria, next((m.target for m in own if not m.classes), "hardness")
-        )
+        maximize = pick_columns("Maximize", criteria, favourite)
     with second:
         minimize = pick_columns("Minimize", criteria, "density")
     goals: dict[str, Any] = {

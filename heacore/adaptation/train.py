@@ -12,6 +12,7 @@ from heacore.adaptation.holdouts import compare_regressors, cross_validate
 from heacore.adaptation.pipeline import Adapter
 from heacore.adaptation.settings import PRESETS, Settings
 from heacore.adaptation.shift import feature_tables
+from heacore.chemistry.alloys import as_list
 from heacore.datasets import Dataset
 from heacore.errors import InputError
 from heacore.model import Model, Result
@@ -101,7 +102,7 @@ def _domains(
     if not known.numeric:
         raise InputError(f"Adaptation needs numbers, but '{known.name}' holds text. Choose a numeric column.")
     if not isinstance(target_alloys, Dataset | pd.DataFrame):
-        target_alloys = pd.DataFrame({"formula": list(target_alloys)})
+        target_alloys = pd.DataFrame({"formula": as_list(target_alloys)})
     wanted, notes = Dataset.of(target_alloys, "Target alloys"), known.findings()
     if not len(wanted):
         raise InputError("There are no target alloys. Give at least one formula.")

@@ -28,7 +28,6 @@ def nearest_measured(model: Model, alloy: Alloys, count: int = 8) -> pd.DataFram
     data = _measurements(model)
     gaps = np.where(data.table[model.target].notna(), distances(alloy, data.alloys), np.inf)
     rows = np.argsort(gaps, kind="stable")[: 40 * count]
-
     table = data.table.iloc[rows].assign(distance=(100 * gaps[rows] * (gaps[rows] > SAME)).round(1))
     if model.card.get("builtin"):  # Cited reports first, and one of each finding per alloy.
         table["source"] = table.source.replace(MODEL_EXTRACTED, f"{MODEL_EXTRACTED}, model-labelled")

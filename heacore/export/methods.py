@@ -97,7 +97,6 @@ def _explain(s: dict[str, Any]) -> str:
 
 
 def _alloy(s: dict[str, Any]) -> str:
-
     return (
         f"{', '.join(s['models'])} of {s['formula']} (at%) were predicted from composition alone, with 90% "
         f"conformal intervals or sets."

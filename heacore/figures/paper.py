@@ -38,13 +38,7 @@ def _fonts() -> list[str]:
 
 def _settings(points: float) -> Any:
     stroke = points / 14
-    widths = (
-        "axes.linewidth",
-        "xtick.major.width",
-        "ytick.major.width",
-        "hatch.linewidth",
-        "patch.linewidth",
-    )
+    widths = "axes.linewidth xtick.major.width ytick.major.width hatch.linewidth patch.linewidth".split()
     return {
         **dict.fromkeys(widths, stroke),
         **{"lines.linewidth": 2.2 * stroke, "lines.markersize": 0.5 * points},

@@ -14,10 +14,9 @@ def classes_in(table: pd.DataFrame, target: str) -> list[str]:
 def sweep(table: pd.DataFrame, target: str, unit: str, element: str, current: float) -> Chart:
     """Draw the output of `sweeps.sweep`: probabilities, or a value in its interval."""
     columns = {name: column.to_numpy() for name, column in table.items()}  # Quicker to slice.
-    line = {name: values[columns["kind"] == "predicted"] for name, values in columns.items()}
-    at, formulas, measured = (
-        columns[n][columns["kind"] == "measured"] for n in ("percent", "formula", target)
-    )
+    known = columns["kind"] == "measured"
+    line = {name: values[~known] for name, values in columns.items()}
+    at, formulas, measured = (columns[name][known] for name in ("percent", "formula", target))
     x, series = line["percent"], []
     if classes := classes_in(table, target):
         axis, bottom, top = Axis("Probability (marks: measured)", limits=(-0.02, 1.12)), 0.0, 1.0

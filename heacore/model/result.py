@@ -94,7 +94,8 @@ def load_result(folder: str | Path, *, with_models: bool = True) -> Result:
     """Open a saved run. A folder that holds only a model opens as a Result of that model."""
     path = Path(folder) / "result.json"
     if not path.is_file() and path.with_name("model.json").is_file():
-        return Result.of_model(load_model(folder))
+        with reading(path.with_name("model.json")):
+            return Result.of_model(load_model(folder))
     if not path.is_file():
         raise InputError(f"'{folder}' holds no finished run. Give a folder made with --out.")
     document = read_json(path)

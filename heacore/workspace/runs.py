@@ -77,7 +77,6 @@ class Run:
             for name in ("cancel", "error.txt", "progress.jsonl"):
                 (self.folder / name).unlink(missing_ok=True)
             (self.folder / "starting").touch()
-
             worker = subprocess.Popen(
                 [sys.executable, "-m", "heacore.workspace.worker", str(self.folder)],
                 stdin=subprocess.DEVNULL,

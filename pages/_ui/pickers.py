@@ -1,5 +1,6 @@
 """Choose a dataset, its rows, a column or a model."""
 
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -106,7 +107,8 @@ def pick_trained(built_in: dict[str, str], key: str) -> str | Run:
     names = built_in | {name: run.label for name, run in runs.items()}
     if len(names) == 1:
         return next(iter(names))
-    choice = select("Model", names, key=key, persist_state="session")
+    forget_run = partial(st.query_params.pop, "run", None)  # It belongs to the model chosen before.
+    choice = select("Model", names, key=key, persist_state="session", on_change=forget_run)
     return runs.get(choice, choice)
 
 

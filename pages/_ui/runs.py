@@ -22,8 +22,9 @@ def start_run(kind: str, title: str, inputs: Mapping[str, Input], **arguments: A
 
 def latest_run(kind: str, title: str = "") -> Run | None:
     """Return the run that the address names, or else the newest of this kind whose title starts so."""
-    runs = [run for run in list_runs(kind) if run.spec["title"].startswith(title)]
-    return next((run for run in runs if run.name == st.query_params.get("run")), runs[0] if runs else None)
+    runs = list_runs(kind)
+    named = [run for run in runs if run.name == st.query_params.get("run")]
+    return next(iter(named or [run for run in runs if run.spec["title"].startswith(title)]), None)
 
 
 @st.fragment(run_every=0.5)

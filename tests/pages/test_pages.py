@@ -111,7 +111,9 @@ def test_an_explanation_is_shown_only_under_its_own_model(saved, monkeypatch):
     app.session_state["explain-view"] = "Whole model"
     app.button[0].click().run()
     assert len(open_page("explain", **tab).subheader) == 1
-    assert len(open_page("explain", model=saved["numbers"].name, **tab).subheader) == 0
+    app.session_state["explain-view"] = "Whole model"
+    app.selectbox(key="model").select(saved["numbers"].name).run()
+    assert (app.button[0].label, len(app.subheader)) == ("Explain the model", 0)
 
 
 def test_a_list_shows_hardness_and_its_warning_first():
