@@ -11,7 +11,7 @@ _MODULES = {
     "InputError": "errors",
     "Model": "model",
     "Result": "model",
-    "adapt": "adaptation",
+    "adapt": "adaptation.train",
     "cluster": "parallel",
     "describe": "chemistry.descriptors",
     "explain": "explanation",
@@ -23,7 +23,7 @@ _MODULES = {
     "read_dataset": "reading",
     "reference_dataset": "reference",
     "screen": "design.screening",
-    "split_dataset": "adaptation",
+    "split_dataset": "adaptation.domains",
     "suggest": "design.experiments",
     "train": "training",
 }

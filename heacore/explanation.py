@@ -51,8 +51,7 @@ def shap_table(model: Model, alloys: Alloys, seed: int = 0, progress: Progress =
     """Return one row per alloy, feature and output: `value`, `shap`, `base` and `prediction`."""
     features, background = model.featurize(alloys), _background(model)
     tasks = [(model, background, features[i : i + _BLOCK], seed) for i in range(0, len(features), _BLOCK)]
-    # A single block is done sooner than a process can start.
-    blocks = parallel(_shap_block, tasks, progress, "Explaining alloys in batches", threads=len(tasks) == 1)
+    blocks = parallel(_shap_block, tasks, progress, "Explaining alloys in batches", threads=False)
     values = np.concatenate(list(blocks))
     base, predicted = model.respond(background).mean(axis=0), model.respond(features)
     if not np.allclose(base + values.sum(axis=1), predicted, rtol=1e-6, atol=1e-6):

@@ -27,7 +27,8 @@ def parallel(
 
     Pass `threads=False` for pure-Python work, which needs processes.
     """
-    pool = Parallel(_workers(), prefer="threads" if threads else "processes", return_as="generator")
+    workers = _workers() if len(tasks) > 1 else 1  # One task is done sooner than a worker can start.
+    pool = Parallel(workers, prefer="threads" if threads else "processes", return_as="generator")
     with threadpool_limits(1):  # BLAS threads would fight the workers and change the rounding.
         for done, outcome in enumerate(pool(delayed(function)(*task) for task in tasks), 1):
             progress(done / len(tasks), f"{message}: {done} of {len(tasks)}")

@@ -46,8 +46,8 @@ def test_shap_and_gplearn_each_live_in_one_module():
         assert sum(any(parts[0] == library for parts in imports(path)) for path in PACKAGE.rglob("*.py")) == 1
 
 
-def test_predicting_loads_no_heavy_library():
-    script = "import sys, heacore; heacore.predict(['FeNi']); print(*sys.modules)"
+def test_predicting_and_splitting_load_no_heavy_library():
+    script = "import sys, heacore; heacore.predict(['FeNi']); heacore.split_dataset; print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     ).stdout.split()
