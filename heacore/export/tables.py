@@ -56,7 +56,7 @@ def brief(predictions: pd.DataFrame) -> pd.DataFrame:
     """Keep what a reader needs first of `predict`'s table, with one column for all its warnings."""
     reasons = predictions.filter(regex="_domain_reason$")
     warnings = [" ".join(filter(None, dict.fromkeys(row))) for row in reasons.to_numpy().tolist()]
-    details = predictions.filter(regex="_p_|_in_domain$|_domain_reason$")
+    details = predictions.filter(regex="_p_|_in_domain$|_domain_reason$|^read_as$")
     return predictions.drop(columns=details.columns).assign(outside_the_data=warnings)
 
 
