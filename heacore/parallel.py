@@ -27,21 +27,20 @@ def parallel(
 
     Pass `threads=False` for pure-Python work, which needs processes.
     """
-    workers = _workers() if len(tasks) > 1 else 1  # One task is done sooner than a worker can start.
-    pool = Parallel(workers, prefer="threads" if threads else "processes", return_as="generator")
+    pool = Parallel(_workers(len(tasks)), prefer="threads" if threads else "processes", return_as="generator")
     with threadpool_limits(1):  # BLAS threads would fight the workers and change the rounding.
         for done, outcome in enumerate(pool(delayed(function)(*task) for task in tasks), 1):
             progress(done / len(tasks), f"{message}: {done} of {len(tasks)}")
             yield outcome
 
 
-def _workers() -> int:
+def _workers(tasks: int) -> int:
     if hasattr(get_active_backend()[0], "client"):  # On a cluster, use all of it.
         return -1
     workers = os.environ.get("HEACORE_WORKERS", "").strip() or str(min(cpu_count(), 8))
     if not workers.isdecimal() or not int(workers):
         raise InputError(f"HEACORE_WORKERS must be a whole number of at least 1, not '{workers}'.")
-    return int(workers)
+    return int(workers) if tasks > 1 else 1  # One task is done sooner than a worker can start.
 
 
 @contextmanager
