@@ -9,7 +9,7 @@ from heacore.chemistry.alloys import Alloys, Formulas
 from heacore.chemistry.features import PHYSICAL_FEATURES, element_features, feature_matrix
 from heacore.datasets import Dataset
 from heacore.design.recipe import masses
-from heacore.design.space import Space
+from heacore.design.space import MAX_COMPONENTS, Space
 from heacore.errors import InputError
 from heacore.model.predictors import Kernel
 from heacore.stats import COVERAGE
@@ -70,7 +70,8 @@ def space_around(alloys: Alloys, merit: np.ndarray, step: float = 5) -> Space:
     percent, counts = 100 * ranked.fractions[:, chosen], major[:fitting].sum(axis=1)
     limits = np.c_[percent.min(axis=0) - step, percent.max(axis=0) + step].clip(0, 100).tolist()
     ranges = dict(zip(np.array(alloys.elements)[chosen].tolist(), limits, strict=True))
-    return Space.of(list(ranges), (min(counts.min(), 12), min(counts.max(), 12)), step, ranges)
+    count = min(counts.min(), MAX_COMPONENTS), min(counts.max(), MAX_COMPONENTS)
+    return Space.of(list(ranges), count, step, ranges)
 
 
 def _options(candidates: Space | Formulas, measured: Alloys, seed: int) -> Alloys:

@@ -6,6 +6,7 @@ from heacore.figures import explanation as figures
 from heacore.figures.chart import Chart
 from heacore.figures.sections.section import Section
 from heacore.model import Result
+from heacore.model.result import COMPANIONS
 
 
 def explain_sections(result: Result) -> Iterator[Section]:
@@ -17,7 +18,7 @@ def output_charts(result: Result, output: str, feature: str | None = None) -> li
     """`feature` is that of the dependence plot; by default, the most important one."""
     quantity = figures.quantity(result, output)
     if "shift" in result.tables:
-        return [figures.shift(result.tables["shift"], quantity, name) for name in ("NoGPF", "GPFOnly")]
+        return [figures.shift(result.tables["shift"], quantity, name) for name in COMPANIONS]
     tables = {name: table[table.output == output] for name, table in result.tables.items()}
     values = tables["shap"]
     if "elements" in tables:
