@@ -56,8 +56,11 @@ def brief(predictions: pd.DataFrame) -> pd.DataFrame:
     """Keep what a reader needs first of `predict`'s table, with one column for all its warnings."""
     reasons = predictions.filter(regex="_domain_reason$")
     warnings = [" ".join(filter(None, dict.fromkeys(row))) for row in reasons.to_numpy().tolist()]
-    details = predictions.filter(regex="_p_|_in_domain$|_domain_reason$|^read_as$")
-    return predictions.drop(columns=details.columns).assign(outside_the_data=warnings)
+    chances = tuple(name.removesuffix("set") + "p_" for name in predictions.filter(regex="_set$"))
+    details = [
+        n for n in predictions if n.startswith(chances) or n.endswith(("_in_domain", "_domain_reason"))
+    ]
+    return predictions.drop(columns=details).assign(outside_the_data=warnings)
 
 
 def decimals(column: pd.Series) -> int:

@@ -72,7 +72,8 @@ def predict_many(models: Sequence[Model], key: str) -> None:
         predicted, _ = _predictions(
             reading.dataset.fingerprint, tuple(map(id, models)), reading.dataset, models
         )
-        shown = brief(predicted.head(MAX_ROWS)).join(predicted.read_as)
+        shown = brief(predicted.head(MAX_ROWS))
+        shown["read_as"] = shown.pop("read_as")  # Last, so that the warnings stay in view.
         table(shown, unit=models[-1].unit, download=f"predictions {key}", fuller=predicted, links=True)
         if any(model.classes for model in models):
             st.caption("The download adds every probability.")

@@ -20,7 +20,7 @@ from heacore.design.summary import alloy_summary
 from heacore.export import archive
 from heacore.export.methods import methods
 from heacore.export.report import all_sections, figure_bundle
-from heacore.export.tables import to_csv
+from heacore.export.tables import brief, to_csv
 from heacore.figures import basic, data
 from heacore.figures.paper import export_figure
 from heacore.figures.screen import to_plotly
@@ -150,3 +150,9 @@ def test_a_bad_archive_changes_nothing(results, tmp_path, monkeypatch, spoil, me
     with pytest.raises(InputError, match=message):
         archive.unpack_archive(spoil(archive.pack_archive(results["numbers"])), tmp_path / "runs" / "run")
     assert [path.name for path in tmp_path.rglob("*")] == ["runs"]
+
+
+def test_a_brief_table_drops_probabilities_but_no_property_with_a_like_name():
+    table = heacore.predict(["CoCrNi"]).rename(columns=lambda name: name.replace("hardness", "R_p_02"))
+    shown = brief(table)
+    assert list(shown.filter(like="_p_")) == ["R_p_02", "R_p_02_low", "R_p_02_high"]
