@@ -1,4 +1,4 @@
-"""Two small browser components, which keep the what-if page as quick as a bare one."""
+"""Two small browser components, which update the what-if page's sliders and charts in place."""
 
 from collections.abc import Callable
 from functools import cache
