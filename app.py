@@ -2,12 +2,17 @@
 
 import os
 import sys
+import threading
+import webbrowser
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from importlib.resources import files
 from pathlib import Path
 
 import streamlit as st
+from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import FileResponse
+from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 from streamlit import net_util
 
@@ -44,8 +49,29 @@ def plotly_script(request: Request) -> FileResponse:
     return FileResponse(str(files("plotly") / "package_data" / "plotly.min.js"))
 
 
+async def gestures(request: Request) -> Response:
+    """Pass the sliders' gestures to their session's editor."""
+    from pages._ui.composition import AlloyEditor
+
+    message = await request.json()
+    if not (editor := AlloyEditor.open.get(message["token"])):
+        return Response(status_code=404)
+    return JSONResponse(await run_in_threadpool(editor.reply, message["gestures"]))
+
+
+@asynccontextmanager
+async def open_browser(app: st.App) -> AsyncIterator[None]:
+    """Streamlit leaves this out under st.App."""
+    if not st.get_option("server.headless"):
+        address = f"http://127.0.0.1:{st.get_option('server.port')}"
+        threading.Timer(0.5, webbrowser.open, [address]).start()
+    yield
+
+
+ROUTES = [Route("/vendor/plotly.min.js", plotly_script), Route("/gestures", gestures, methods=["POST"])]
+
 # Without st.App, a deep link to a freshly started server would skip this file.
-app = st.App(main, routes=[Route("/vendor/plotly.min.js", plotly_script)])
+app = st.App(main, routes=ROUTES, lifespan=open_browser)
 
 if __name__ == "__main__":
     main()

@@ -10,12 +10,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from heacore import reference
 from heacore.baselines import baselines
 from heacore.chemistry.alloys import Alloys
 from heacore.chemistry.features import feature_matrix
-from heacore.datasets import Dataset
-from heacore.errors import InputError
 from heacore.model import Model, Result
 from heacore.model.domain import Domain
 from heacore.model.fitting import TREES, fit_blend
@@ -23,6 +20,7 @@ from heacore.model.outputs import HeldOut, NumericOutput, Output
 from heacore.model.predictors import Predictor, total_response
 from heacore.parallel import parallel
 from heacore.progress import Progress, silent, stage
+from heacore.reference import reference_pool
 from heacore.scoring import (
     CONSTANT,
     FOREST,
@@ -88,18 +86,7 @@ def train_auto(
 
 
 def _pooled(target: Target) -> Target:
-    column = "hardness" if target.unit == "HV" else target.name.lower()
-    if target.unit != "HV" and (target.numeric or column not in ("phase", "structure")):
-        raise InputError("The reference data can be pooled only with phase, structure or hardness in HV.")
-    name = "Hardness, as-cast" if column == "hardness" else "Phases, all bulk alloys"
-    others = reference.reference_dataset(name)
-    others = others[~others.alloys.isin(target.data.alloys)].measured(column)
-    if not target.numeric and (foreign := set(target.observed) - set(others.table[column])):
-        missing = ", ".join(sorted(foreign))
-        raise InputError(f"The reference data have no class {missing}. Train without pooling.")
-    table = others.table[["formula", column, "processing", "source", "doi"]]
-    table = table.rename(columns={column: target.name})
-    return replace(target, data=target.data.joined(Dataset("", table, others.alloys, others.rows)))
+    return replace(target, data=target.data.joined(reference_pool(target.data, target.name)))
 
 
 def _cross_validate(rows: Pool, seed: int, progress: Progress) -> list[Trial]:

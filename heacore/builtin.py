@@ -24,11 +24,14 @@ def builtin_model(name: str) -> Model:
 
 
 def resolve_models(model: ModelLike | Sequence[ModelLike] | None) -> list[Model]:
-    """Accept models, built-in names or saved folders; None means every built-in model."""
+    """Accept models, built-in names or saved folders; None means every built-in model.
+
+    A folder that shares a built-in name must be given as a path: a Path, or "./hardness".
+    """
     given = BUILTIN if model is None else model if isinstance(model, list | tuple) else [model]
     models = []
     for item in given:
-        if isinstance(item, str) and item in BUILTIN and not Path(item, "model.json").exists():
+        if isinstance(item, str) and item in BUILTIN:
             item = builtin_model(item)
         elif not isinstance(item, Model | str | Path):
             raise InputError("Give a model: result.model, a saved folder, or phase, structure or hardness.")

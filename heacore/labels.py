@@ -1,6 +1,7 @@
 """Readable names and units for every column and feature, in one place."""
 
 import re
+from collections.abc import Sequence
 
 from heacore.chemistry.elements import PROPERTIES
 
@@ -69,8 +70,8 @@ _HEADINGS = {
     "distance": "Differs by (at%)",
     "nearest_distance": "Differs by (at%)",
     "nearest_formula": "Nearest measured",
-    "nearest_hardness": "Its hardness (HV)",
     "nearest_doi": "Its DOI",
+    "spreadsheet_row": "Row",
     "read_as": "Read as (at%)",
     "at%": "at%",
     "wt%": "wt%",
@@ -85,29 +86,49 @@ _SUFFIXES = {
 }
 
 
-def label(name: str, unit: str = "") -> str:
-    """Return a name with its unit in brackets, such as "Mixing enthalpy (kJ/mol)"."""
+def label(name: str, unit: str | None = None) -> str:
+    """Return a name with its unit in brackets, such as "Mixing enthalpy (kJ/mol)".
+
+    A unit that is given, even an empty one, wins over ours: a user's `density` need not be in g/cm³.
+    """
     if name in _HEADINGS:
         return _HEADINGS[name] + (f" ({unit})" if unit and re.match("mae|rmse", name) else "")
-    if match := re.fullmatch(r"(.+?)_p_(.+)", name):
+    if unit is None and (match := re.fullmatch(r"(.+?)_p_(.+)", name)):
         return f"P({match[2]})" if match[1] == "phase" else f"P({match[1]} {match[2]})"
     if match := re.fullmatch(r"fraction_([A-Z][a-z]?)", name):
         return f"Atomic fraction of {match[1]}"
     for suffix, words in _SUFFIXES.items():
         if name.endswith(suffix):
-            stem = name.removesuffix(suffix)
-            return (label(stem, unit) if suffix in ("_low", "_high") else unitless_label(stem)) + words
-    _, words, known_unit = _NAMES.get(name, ("", name[:1].upper() + name[1:].replace("_", " "), unit))
-    return f"{words} ({known_unit})" if known_unit and known_unit not in words else words
+            return label(name.removesuffix(suffix), unit if suffix in ("_low", "_high") else "") + words
+    _, words, known_unit = _NAMES.get(name, ("", name[:1].upper() + name[1:].replace("_", " "), ""))
+    return with_unit(words, known_unit if unit is None else unit)
+
+
+def with_unit(words: str, unit: str) -> str:
+    return f"{words} ({unit})" if unit and not re.search(rf"(?<!\w){re.escape(unit)}(?!\w)", words) else words
 
 
 def unitless_label(name: str) -> str:
     return label(name).split(" (")[0]
 
 
+def in_sentence(heading: str) -> str:
+    """Lower a heading's first letter, unless it starts a symbol such as VEC or Al."""
+    return (
+        heading[:1].lower() + heading[1:]
+        if heading[1:3].islower() and heading[1:3].isalpha() and heading[2:]
+        else heading
+    )
+
+
+def described(name: str, filters: Sequence[str]) -> str:
+    """Name a dataset with its row filters."""
+    return f"{name}, where {' and '.join(filters)}" if filters else name
+
+
 def measure(value: float, unit: str = "") -> str:
     """Write a value to three figures, or to the nearest whole number from 100 up, with its unit."""
-    return f"{value:{'.0f' if abs(value) >= 100 else '.3g'}} {unit}".strip()
+    return f"{value:{'.0f' if 100 <= abs(value) < 1e7 else '.3g'}} {unit}".strip()
 
 
 def symbol(name: str) -> tuple[str, str]:

@@ -31,6 +31,19 @@ def reports(name: str) -> Dataset:
     return Dataset.of(pd.read_csv(TABLES / f"{name}.csv"), name)
 
 
+def model_labelled(table: pd.DataFrame, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+    """Mark the rows that a language model read from a paper."""
+    if "source" not in table:
+        return np.zeros(len(table), dtype=bool)[rows]
+    return np.asarray(table.source.array[rows] == MODEL_EXTRACTED, dtype=bool)
+
+
+def curated_first(dataset: Dataset) -> Dataset:
+    """Keep model-labelled reports only of alloys that have no curated one."""
+    curated = ~model_labelled(dataset.table)
+    return dataset[curated | ~dataset.alloys.isin(dataset.alloys[curated])]
+
+
 def as_cast(dataset: Dataset) -> Dataset:
     """Keep cast alloys, and those of unstated processing, which are nearly all cast."""
     return dataset[dataset.table.processing.fillna("cast").eq("cast").to_numpy()]
@@ -55,8 +68,7 @@ def consensus(dataset: Dataset) -> Dataset:
 def bulk_phases(*, model_extracted: bool = False) -> Dataset:
     """Return the as-cast alloys. Model-extracted reports count only where no curated one exists."""
     cast = as_cast(reports("phases"))
-    keep = cast.table.source.ne(MODEL_EXTRACTED).to_numpy()
-    return consensus(cast[keep | ~cast.alloys.isin(cast.alloys[keep]) if model_extracted else keep])
+    return consensus(curated_first(cast) if model_extracted else cast[~model_labelled(cast.table)])
 
 
 def _five_to_seven(dataset: Dataset) -> Dataset:
@@ -92,3 +104,17 @@ def reference_dataset(name: str) -> Dataset:
     dataset = _BUILDERS[name]()
     roles = dict.fromkeys(["source", "source_row", "doi", "label", "reports", "agreement"], "provenance")
     return replace(dataset, name=name, roles=roles)
+
+
+def reference_pool(data: Dataset, target: str) -> Dataset:
+    """Return the reference alloys that a dataset lacks, with their values under the target's name."""
+    column = "hardness" if data.unit(target) == "HV" else target.lower()
+    if data.unit(target) != "HV" and (data.is_numeric(target) or column not in ("phase", "structure")):
+        raise InputError("The reference data can be pooled only with phase, structure or hardness in HV.")
+    others = reference_dataset("Hardness, as-cast" if column == "hardness" else "Phases, all bulk alloys")
+    if column != "hardness" and (foreign := set(data.table[target].dropna()) - set(others.table[column])):
+        missing = ", ".join(sorted(map(str, foreign)))
+        raise InputError(f"The reference data have no class {missing}. Train without pooling.")
+    others = others[~others.alloys.isin(data.alloys)].measured(column)
+    table = others.table[["formula", column, "processing", "source", "doi"]].rename(columns={column: target})
+    return Dataset("", table, others.alloys, np.zeros(len(table), dtype=int))

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from heacore.datasets import Dataset
-from heacore.labels import measure
+from heacore.labels import described, measure
 from heacore.model.outputs import SET_SEPARATOR, HeldOut, Output
 from heacore.stats import class_scores, numeric_scores
 from heacore.targets import Target
@@ -51,7 +51,7 @@ def summarize(
     scores, frames, findings = [], [], []
     for trial in trials:
         frame = _calibrated_apart(trial, trials, output)
-        frame.insert(0, "formula", target.data.table.formula)
+        frame = target.data.identity.join(frame, how="right")
         predicted = {OURS: frame.predicted, FOREST: frame[FOREST], CONSTANT: frame[CONSTANT]}
         table = score_table(frame.observed, predicted, test=trial.name)
         scores.append(table.join(pd.DataFrame([_coverage(frame)])))
@@ -108,5 +108,6 @@ def headline_scores(scores: pd.DataFrame) -> pd.DataFrame:
 
 def model_card(method: str, data: Dataset, scores: pd.DataFrame) -> dict[str, Any]:
     systems, elements = len(set(data.alloys.systems())), " ".join(data.alloys.present)
-    summary = f"{len(data):,} rows of {data.name}: {systems:,} element systems of {elements}."
+    source = described(data.name, data.filters)
+    summary = f"{len(data):,} rows of {source}: {systems:,} element systems of {elements}."
     return {"method": method, "data": summary, "scores": scores, "limits": list(LIMITS)}

@@ -1,6 +1,7 @@
 """Splits, scores, and the statistics that several methods share."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 COVERAGE = 0.9
 Split = tuple[np.ndarray, np.ndarray]  # Training rows, held-out rows.
@@ -89,3 +90,9 @@ def standardizer(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return column means and standard deviations, with 1 for a constant column."""
     mean, spread = matrix.mean(axis=0), matrix.std(axis=0)
     return mean, np.where(spread > 1e-9 * np.maximum(np.abs(mean), 1e-3), spread, 1)
+
+
+def rounded(values: ArrayLike) -> np.ndarray:
+    """Round away the noise of floating-point sums: to about ten significant figures, whatever the scale."""
+    mantissa, exponent = np.frexp(np.asarray(values, dtype=float))
+    return np.ldexp(mantissa.round(10), exponent)

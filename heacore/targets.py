@@ -32,11 +32,17 @@ class Target:
     skipped: int  # Rows without a value.
 
     @classmethod
-    def of(cls, data: Dataset | pd.DataFrame, name: str, *, least: int = LEAST_ALLOYS) -> "Target":
+    def of(
+        cls, data: Dataset | pd.DataFrame, name: str, *, least: int = LEAST_ALLOYS, classes: bool = False
+    ) -> "Target":
+        """Check a column. With `classes`, its numbers are taken as labels, as a column of 0 and 1 may be."""
         dataset = Dataset.of(data)
         name = find_column(name, dataset.table.columns)
+        if classes and dataset.is_numeric(name):
+            labels = dataset.table[name].map("{:g}".format, na_action="ignore")
+            dataset = replace(dataset, table=dataset.table.assign(**{name: labels}))
         measured = dataset.measured(name)
-        target = cls(name, measured, unit_of(dataset, name), len(dataset) - len(measured))
+        target = cls(name, measured, dataset.unit(name), len(dataset) - len(measured))
         target._check(least)
         return target
 
@@ -53,7 +59,9 @@ class Target:
     def training(self) -> Dataset:
         """What a model keeps of its data: formula, measurement, and where that came from."""
         table = self.data.table
-        columns = dict.fromkeys(["formula", self.name, *filter(_PROVENANCE.search, table)])
+        columns = dict.fromkeys(
+            [*self.data.id_columns, "formula", self.name, *filter(_PROVENANCE.search, table)]
+        )
         return Dataset(self.data.name, table[list(columns)], self.data.alloys, self.data.rows)
 
     def output(self, merge: dict[str, str] | None = None) -> Output:
@@ -65,7 +73,8 @@ class Target:
 
     def record(self, seed: int) -> dict[str, Any]:
         """Return the settings that every trainer's Result starts with."""
-        return {"dataset": self.data.name, "target": self.name, "rows": len(self.data), "seed": seed}
+        data = {"dataset": self.data.name, "filters": list(self.data.filters), "rows": len(self.data)}
+        return data | {"target": self.name, "unit": self.unit, "seed": seed}
 
     def findings(self) -> list[str]:
         return [f"{self.skipped} rows have no {self.name} and were left out."] if self.skipped else []
@@ -96,15 +105,10 @@ class Target:
             )
 
 
-def unit_of(dataset: Dataset, name: str) -> str:
-    if not dataset.is_numeric(name):
-        return ""
-    if unit := dataset.hardness_units.get(name):
-        return unit
-    if name.lower() in ("hardness", "hv") and dataset.table[name].median() > 30:  # Not GPa.
-        return "HV"
-    match = re.search(r"[(\[]([^()\[\]]{1,12})[)\]]$", name)
-    return match[1] if match else ""
+def could_be_classes(dataset: Dataset, name: str) -> bool:
+    """Tell whether a numeric column holds only a few whole numbers."""
+    values = dataset.table[name].dropna()
+    return dataset.is_numeric(name) and values.nunique() <= 8 and bool((values % 1 == 0).all())
 
 
 def rare_classes(target: Target) -> dict[str, int]:

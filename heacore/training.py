@@ -23,6 +23,7 @@ def train(
     seed: int = 0,
     *,
     pool: bool = False,
+    classes: bool = False,
     preset: str | Settings = "default",
     skip_rare_classes: bool = False,
     history: Sequence[History] | None = None,
@@ -35,12 +36,13 @@ def train(
         target: A text column gives a classifier; a numeric one, a regressor.
         method: "auto", or "mtl-amwo" for classes.
         pool: With "auto", also learn from the reference alloys.
+        classes: Take a numeric column's values as labels.
         preset: With "mtl-amwo", "default" or "as-published".
         skip_rare_classes: Leave out classes of fewer than three alloys.
         history: With "mtl-amwo", a library to use in place of the saved one, which then stays as it is.
     """
     check_seed(seed)
-    measured = Target.of(data, target)
+    measured = Target.of(data, target, classes=classes)
     measured, skipped = without_rare_classes(measured) if skip_rare_classes else (measured, [])
     if method == "auto":
         if preset != "default":

@@ -10,12 +10,17 @@ from heacore.chemistry.activation import ACTIVATION_PRESETS, ActivationRule
 from heacore.chemistry.elements import SYMBOLS
 from heacore.design.criteria import Criteria, Goals
 from heacore.design.space import MAX_COMPONENTS, STEPS, Space
-from heacore.labels import label
+from heacore.errors import InputError
 from heacore.model import Model
-from heacore.model.result import title
+from heacore.titles import title
+from heacore.workspace.runs import list_runs
 from pages import _ui as ui
 from pages._ui.experiments import next_experiments
 
+PURPOSE = (
+    "Search every composition in a space for the few worth melting, or plan the next round from your own "
+    "measurements."
+)
 ELEMENTS = sorted(SYMBOLS)
 PALETTE = ["Ti", "V", "Cr", "Mn", "Fe", "Ta", "W", "Zr"]
 BOUNDS = {">=": "at least", "<=": "at most"}
@@ -23,109 +28,119 @@ BOUNDS = {">=": "at least", "<=": "at most"}
 
 def activation_rule() -> ActivationRule | None:
     names = {name: name.replace("-", " ").capitalize() for name in ACTIVATION_PRESETS}
-    name = ui.select("Reduced-activation screening", names, index=None, placeholder="None")
-    if name is None:
+    if not (name := ui.choose("Reduced-activation screening", names, "activation", "", placeholder="None")):
         return None
     rule = ACTIVATION_PRESETS[name]
     st.caption(f"{rule.basis} This is screening, not an activation calculation.")
     if rule.allowed:
-        return replace(rule, allowed=tuple(st.multiselect("Allowed elements", ELEMENTS, rule.allowed)))
-    barred = st.multiselect("Barred elements", ELEMENTS, rule.barred)
-    caps = {
-        s: cell.number_input(f"{s} at most (at%)", 0.0, 100.0, None)
-        for s, cell in zip(rule.caps, st.columns(3) + st.columns(3), strict=False)
-    }
+        return replace(
+            rule, allowed=tuple(ui.choose_many("Allowed elements", ELEMENTS, f"allowed-{name}", rule.allowed))
+        )
+    barred = ui.choose_many("Barred elements", ELEMENTS, "barred", rule.barred)
+    with st.container(horizontal=True):
+        caps = {
+            s: ui.number(f"{s} at most (at%)", f"cap-{s}", float(cap), 0.0, 100.0, width=140)
+            for s, cap in rule.caps.items()
+        }
     return replace(rule, barred=tuple(barred), caps=caps)
 
 
-def choose_space() -> Space:
-    palette = st.multiselect("Palette", ELEMENTS, PALETTE, key="palette", persist_state="session")
-    first, second = st.columns(2)
-    count = first.slider(
-        "Elements per alloy", 2, MAX_COMPONENTS, (3, 5), key="count", persist_state="session"
-    )
-    step = second.selectbox("Step (at%)", STEPS[:7], 5, key="step", persist_state="session")
-    required = st.multiselect("Required elements", palette, placeholder="None")
+def choose_space(palette: list[str]) -> Space:
+    with st.container(horizontal=True, gap="medium"):
+        count = ui.span("Elements per alloy", "count", (3, 5), 2, MAX_COMPONENTS)
+        step = float(ui.choose("Step (at%)", [f"{step:g}" for step in STEPS[:7]], "step", "5"))
+    required = ui.choose_many("Required elements", palette, "required", placeholder="None")
     with st.expander("Ranges per element"):
         st.caption("A minimum above zero makes the element required.")
         ranges = {
-            s: st.slider(f"{s} (at%)", 0.0, 100.0, (0.0, 100.0), 0.5, "%g", key=f"range-{s}") for s in palette
+            s: ui.span(f"{s} (at%)", f"range-{s}", (0.0, 100.0), 0.0, 100.0, step=0.5, format="%g")
+            for s in palette
         }
     space = Space.of(palette, count, step, ranges, required, activation_rule())
     space.check_size()
-    dropped = [symbol for symbol, (_, most) in space.ranges.items() if most < step]
-    st.info(f"**{space.size:,} candidates**" + (f", without {', '.join(dropped)}" if dropped else ""))
+    limits = "".join(f"; {ui.plain(words)}" for words in space.limits_in_words)
+    st.info(f"**{space.size:,} candidates** of {', '.join(space.searched)}{limits}")
     return space
 
 
-def pick_columns(title: str, criteria: Criteria, default: str) -> list[str]:
-    first = [default] if default in criteria.numeric else []
-    return st.multiselect(title, criteria.numeric, first, format_func=label, placeholder="Nothing")
-
-
-def constraint_row(name: str) -> str:
-    words, sign, value = st.columns([2, 1, 1.3], vertical_alignment="center")
-    words.markdown(ui.plain(label(name) + " (at%)" * (name in SYMBOLS)))
-    with sign:
-        comparison = ui.select(name, BOUNDS, key=f"sign-{name}", **ui.UNLABELLED)
-    looks = {"format": "%g", "placeholder": "Limit", **ui.UNLABELLED}
-    limit = value.number_input(name, value=0.6 if "_p_" in name else None, key=f"limit-{name}", **looks)
-    return "" if limit is None else f"{name} {comparison} {limit:g}"
-
-
-def choose_constraints(criteria: Criteria) -> list[str]:
-    texts = [constraint_row(name) for name in pick_columns("Constrain", criteria, "phase_p_SS")]
-    example = "structure == BCC; vec <= 5.5"
-    texts += st.text_input("More constraints, separated by semicolons", placeholder=example).split(";")
-    return [text.strip() for text in texts if text.strip()]
-
-
 def choose_models() -> list[Model]:
-    if not (runs := ui.trained_runs()):
+    runs = ui.trained_runs()
+    if not runs and not ui.state.recall("own-models"):
         return []
-    labels = {name: run.label for name, run in runs.items()}
-    chosen = st.multiselect("Your own models", list(runs), format_func=labels.__getitem__, placeholder="None")
-    return resolve_models([ui.cached_model(runs[name].folder) for name in chosen])
+    labels = {run.id: run.label for run in runs.values()}
+    chosen = ui.choose_many("Your own models", labels, "own-models", placeholder="None")
+    if set(chosen) - set(runs):
+        raise InputError(
+            "One of the chosen models has been deleted. Remove it, or restore it on the Runs page."
+        )
+    return resolve_models([model for choice in chosen for model in ui.models_of(choice)])
 
 
-def choose_goals(space: Space) -> None:
-    own = choose_models()
-    criteria, (first, second) = Criteria.of(own, space.elements), st.columns(2)
+def constraint_row(name: str, heading: str) -> str | None:
+    words, sign, value = st.columns([2, 1.2, 1.3], vertical_alignment="center")
+    words.markdown(ui.plain(heading))
+    with sign:
+        comparison = ui.choose(f"Kind of limit on {name}", BOUNDS, f"sign-{name}", **ui.UNLABELLED)
+    with value:
+        usual = 0.6 if "_p_" in name else None
+        limit = ui.optional_number(
+            f"Limit on {name}", f"limit-{name}", usual, placeholder="Limit", **ui.UNLABELLED
+        )
+    return None if limit is None else f"{name} {comparison} {limit:.12g}"
+
+
+def choose_constraints(offered: dict[str, str]) -> list[str]:
+    names = ui.choose_many("Constrain", offered, "constrain", ["phase_p_SS"], placeholder="Nothing")
+    rows = {name: constraint_row(name, offered.get(name, name)) for name in names}
+    example = "structure == BCC; vec <= 5.5"
+    more = ui.text("More constraints, separated by semicolons", "more", placeholder=example).split(";")
+    if blank := [offered.get(name, name) for name, row in rows.items() if row is None]:
+        raise InputError(f"Give a limit for {' and '.join(blank)}, or remove it from Constrain.")
+    return [text.strip() for text in [*filter(None, rows.values()), *more] if text.strip()]
+
+
+def choose_goals(criteria: Criteria, own: list[Model]) -> dict[str, Any]:
+    offered = criteria.headings
     favourite = next((model.target for model in own if not model.classes), "hardness")
-    with first:
-        maximize = pick_columns("Maximize", criteria, favourite)
-    with second:
-        minimize = pick_columns("Minimize", criteria, "density")
-    goals: dict[str, Any] = {
-        "maximize": maximize,
-        "minimize": minimize,
-        "require": choose_constraints(criteria),
-    }
-    Goals.of(criteria, **goals)  # Shows a faulty goal before any run starts.
+    with st.container(horizontal=True):
+        maximize = ui.choose_many("Maximize", offered, "maximize", [favourite], placeholder="Nothing")
+        lighter = ["density"] * (favourite != "density")
+        minimize = ui.choose_many("Minimize", offered, "minimize", lighter, placeholder="Nothing")
+    require = choose_constraints(offered)
+    if not maximize and not minimize:
+        raise InputError("Choose something to maximize or to minimize.")
+    return {"maximize": maximize, "minimize": minimize, "require": require}
+
+
+def offer_search(space: Space | None, palette: list[str]) -> None:
+    own = choose_models()
+    criteria = Criteria.of(own, [symbol for symbol in palette if symbol in SYMBOLS] or PALETTE)
+    goals = choose_goals(criteria, own)
+    record = Goals.of(criteria, **goals).record()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        goals |= {"top": st.number_input("Shortlist length", 1, 500, 20, width=130), "ingot": ui.pick_ingot()}
+        goals |= {
+            "top": ui.number("Shortlist length", "top", 20, 1, 500, width=130),
+            "ingot": ui.pick_ingot(),
+        }
         hint = "By default they are ranked after every candidate that the measured alloys support."
-        goals["extrapolate"] = st.checkbox("Bring in alloys outside the data", help=hint)
-        if st.button("Search", type="primary"):
+        goals["extrapolate"] = ui.check("Bring in alloys outside the data", "extrapolate", help=hint)
+        if st.button("Search", type="primary", disabled=space is None) and space:
             models = {f"model-{i}": model for i, model in enumerate(own)}
-            ui.start_run("screen", title("screen", asdict(space)), models, space=asdict(space), **goals)
+            ui.start_run(
+                "screen", title("screen", asdict(space) | record), models, space=asdict(space), **goals
+            )
 
 
 def search_tab() -> None:
     left, right = st.columns(2, gap="large")
     space = None
     with left, ui.input_errors():
-        space = choose_space()
+        palette = ui.choose_many("Palette", ELEMENTS, "palette", PALETTE)
+        space = choose_space(palette)
     with right, ui.input_errors():
-        if space:
-            choose_goals(space)
-    ui.show_run(ui.latest_run("screen"))
+        offer_search(space, palette)
+    ui.show_run(ui.pick_run(list_runs("screen")))
 
 
-ui.page(
-    "Design",
-    "Search every composition in a space for the few worth melting, or plan the next round from your own "
-    "measurements.",
-)
-views = {"Search a space": search_tab, "Next experiments": next_experiments}
-ui.tabs(views, "design-view")
+with ui.page("Design", PURPOSE):
+    ui.tabs({"Search a space": search_tab, "Next experiments": next_experiments})

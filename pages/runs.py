@@ -1,66 +1,67 @@
-"""List, reopen, compare, delete and import runs."""
+"""List, reopen, compare, import, delete and restore runs."""
+
+from functools import partial
 
 import pandas as pd
 import streamlit as st
 
-from heacore.figures import basic
-from heacore.labels import label
+from heacore.figures.comparison import comparison
 from heacore.model import load_result
 from heacore.phase.history import load_library
-from heacore.scoring import FOREST, headline_scores
-from heacore.workspace.runs import RUNNING, Run, list_runs, new_run_folder
+from heacore.workspace.entries import Entry, erase
+from heacore.workspace.runs import Run
+from heacore.workspace.uploads import Upload
 from pages import _ui as ui
 
 
 def open_tab() -> None:
-    if not runs:
+    if not (runs := Run.saved()):
         st.info("Nothing has been run yet. Start with Design, Train, Phase or Adaptation.")
         return
-    labels, linked = {name: run.label for name, run in runs.items()}, st.query_params.get("run")
-    ui.table(pd.DataFrame({"run": labels.values(), "state": [run.state for run in runs.values()]}))
-    choose, remove = st.columns([6, 1], vertical_alignment="bottom")
-    with choose:
-        run = runs[ui.select("Open", labels, index=list(runs).index(linked) if linked in runs else 0)]
-    st.query_params["run"] = run.name
-    with remove.popover("Delete", width="stretch", disabled=run.state == RUNNING):
-        st.caption("Its model and its entry in the history library go too.")
-        if st.button("Delete this run", type="primary"):
-            with ui.input_errors():
-                run.delete()
-                st.rerun()
+    rows = [(run.started, run.state, run.name) for run in runs.values()]
+    st.dataframe(
+        pd.DataFrame(rows, columns=["Started", "State", "Run"]),
+        hide_index=True,
+        height=min(35 * len(rows) + 38, 283),
+    )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        run = runs[ui.pick_entry("Open", {run.id: run.label for run in runs.values()}, "run")]
+        ui.entry_actions(run, "run", "Its model and its entry in the history library go too.")
     ui.show_run(run, ui.result_with_predictions)
 
 
 def compare_tab() -> None:
-    scored = [name for name, run in ui.trained_runs().items() if run.spec["kind"] != "model"]
-    chosen = st.multiselect("Runs to compare", scored, scored[:2], format_func=lambda name: runs[name].label)
-    if not chosen:
-        return
-    tables = {
-        runs[name].label: headline_scores(load_result(runs[name].folder, with_models=False).scores)
-        for name in chosen
-    }
-    scores = pd.concat(tables, names=["run", None]).reset_index("run").reset_index(drop=True)
-    ui.table(scores, download="comparison")
-    scores["model"] = scores.model.where(scores.model == FOREST, "The run's model")
-    charts = []
-    for metric in scores.filter(["balanced_accuracy", "rmse"]):
-        wide = scores.pivot_table(metric, "run", "model", sort=False)
-        charts.append(basic.bars(f"{label(metric)} by run", wide, "", label(metric), horizontal=True))
-    ui.charts(charts, "compare")
-    st.caption("Scores compare directly only between runs on the same data with the same seed.")
+    scored = {run.id: run for run in ui.trained_runs().values() if run.kind != "model"}
+    labels = {run.id: run.label for run in scored.values()}
+    chosen = [
+        scored[name]
+        for name in ui.choose_many("Runs to compare", labels, "compare", list(scored)[:2])
+        if name in scored
+    ]
+    if chosen:
+        scores, charts = comparison(
+            [(run.label, load_result(run.folder, with_models=False)) for run in chosen]
+        )
+        ui.table(scores, download="comparison")
+        ui.charts(charts, "compare")
+        st.caption("Scores compare directly only between runs on the same data with the same seed.")
+
+
+def import_archive() -> None:
+    from heacore.export.archive import open_archive  # It loads matplotlib.
+
+    if file := st.session_state["archive"]:
+        run = Run.adopt(open_archive(file.getvalue()))
+        ui.state.remember("run", run.id)
+        ui.state.remember("tab", "Open")
+        ui.notify(f"Opened {run.name}.")
 
 
 def import_tab() -> None:
-    file = st.file_uploader(
-        "An archive from the Archive button or from `heacore export`", ["zip"], max_upload_size=500
+    question = "An archive from the Archive button or from `heacore export`"
+    st.file_uploader(
+        question, ["zip"], max_upload_size=500, key="archive", on_change=ui.action(import_archive)
     )
-    if file and st.button("Open the archive", type="primary"):
-        from heacore.export.archive import unpack_archive
-
-        run = Run.adopt(folder := new_run_folder(), unpack_archive(file.getvalue(), folder))
-        st.query_params["run"] = run.name
-        st.success(f"Opened {ui.plain(run.spec['title'])}. It is now first in the list.")
 
 
 def history_tab() -> None:
@@ -75,7 +76,33 @@ def history_tab() -> None:
     ui.table(pd.DataFrame(rows[::-1], columns=columns))
 
 
-ui.page("Runs", "Every run is kept on this computer until you delete it.")
-runs = {run.name: run for run in list_runs()}
-views = {"Open": open_tab, "Compare": compare_tab, "Import": import_tab, "History library": history_tab}
-ui.tabs(views, "runs-view")
+def restore(entry: Entry, label: str) -> None:
+    entry.restore()
+    ui.notify(f"Restored {label}.")
+
+
+def deleted_tab() -> None:
+    entries: list[Entry] = [*Upload.deleted().values(), *Run.deleted().values()]
+    if not entries:
+        st.info("Deleted datasets and runs wait here until you erase them.")
+        return
+    labels = {entry.id: f"{entry.SHELF[:-1].capitalize()}: {entry.label}" for entry in entries}
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        choice = ui.choose("Deleted", labels, "deleted", "", placeholder=f"Choose one of {len(entries)}")
+        for entry in entries:
+            if entry.id == choice:
+                st.button(
+                    "Restore",
+                    key=f"restore-{choice}",
+                    on_click=ui.action(partial(restore, entry, entry.label)),
+                )
+    with st.popover("Erase for good"):
+        st.markdown("\n".join(f"- {ui.plain(label)}" for label in labels.values()))
+        st.button(
+            "Erase these; it cannot be undone", type="primary", on_click=ui.action(partial(erase, entries))
+        )
+
+
+with ui.page("Runs", "Every run is kept on this computer until you delete it."):
+    views = {"Open": open_tab, "Compare": compare_tab, "Import": import_tab}
+    ui.tabs(views | {"History library": history_tab, "Deleted": deleted_tab})

@@ -2,27 +2,46 @@
 
 import streamlit as st
 
-from heacore.model.result import title
-from heacore.targets import Target
+from heacore.errors import InputError
+from heacore.reference import reference_pool
+from heacore.targets import Target, could_be_classes
+from heacore.titles import title
+from heacore.workspace.runs import list_runs
 from pages import _ui as ui
 
-ui.page(
-    "Train", "Learn any measured column of a dataset, and see it scored on alloys that the model never saw."
-)
-left, right = st.columns(2, gap="large")
-with left:
-    dataset, _ = ui.pick_dataset(key="train", default="Hardness, as-cast")
-    dataset = ui.filter_rows(dataset)
-with right:
-    target = ui.pick_target(dataset)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        seed = ui.pick_seed()
-        hint = "For phase, structure and hardness. Only your own alloys are scored."
-        pool = st.checkbox("Also learn from the reference alloys", help=hint)
-        if st.button("Train", type="primary", disabled=target is None) and target:
-            with ui.input_errors():
-                Target.of(dataset, target)
-                name = title("auto", {"target": target, "dataset": dataset.name})
-                ui.start_run("auto", name, {"data": dataset}, target=target, seed=seed, pool=pool)
 
-ui.show_run(ui.latest_run("auto"), ui.result_with_predictions)
+def can_pool(target: Target) -> bool:
+    try:
+        return len(reference_pool(target.data, target.name)) > 0
+    except InputError:
+        return False
+
+
+def ask() -> None:
+    left, right = st.columns(2, gap="large")
+    with left:
+        dataset = ui.filter_rows(ui.load(ui.pick_source(default="Hardness, as-cast")))
+    with right:
+        name = ui.pick_target(dataset)
+        yes_or_no = set(dataset.table[name].dropna()) == {0, 1}
+        classes = could_be_classes(dataset, name) and ui.check(
+            "Its numbers are classes", f"classes-{name}", yes_or_no
+        )
+        target = Target.of(dataset, name, classes=classes)
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            seed = ui.pick_seed()
+            hint = "Only your own alloys are scored."
+            pool = can_pool(target) and ui.check("Also learn from the reference alloys", "pool", help=hint)
+            if st.button("Train", type="primary"):
+                heading = title("auto", target.record(seed) | {"pooled_rows": pool})
+                ui.start_run(
+                    "auto", heading, {"data": dataset}, target=name, seed=seed, pool=pool, classes=classes
+                )
+
+
+with ui.page(
+    "Train", "Learn any measured column of a dataset, and see it scored on alloys that the model never saw."
+):
+    with ui.input_errors():
+        ask()
+    ui.show_run(ui.pick_run(list_runs("auto")), ui.result_with_predictions)

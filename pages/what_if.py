@@ -1,90 +1,97 @@
 """The landing page: type an alloy, move sliders, and see the evidence."""
 
-from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
-from heacore.builtin import resolve_models
 from heacore.chemistry.alloys import Alloys
 from heacore.chemistry.descriptors import descriptors
 from heacore.chemistry.rules import empirical_rules
-from heacore.design.measured import nearest_measured, own_measurements
+from heacore.design.measured import nearest_measured
 from heacore.design.recipe import to_percent, weigh_out
 from heacore.design.summary import alloy_summary
 from heacore.design.sweeps import sweep, ternary
+from heacore.figures.chart import Chart
 from heacore.figures.sweep import sweep as draw_sweep
 from heacore.figures.ternary import ternary as draw_ternary
 from heacore.labels import label
 from heacore.model import Model
-from heacore.model.core import predictions
 from pages import _ui as ui
-from pages._ui.composition import alloy_editor
+from pages._ui.composition import AlloyEditor
 from pages._ui.prediction import predict_many, prediction_cards
 
+COMPARED = "(compared model)"
 
-def choose_models() -> list[Model]:
-    if not isinstance(choice := ui.pick_trained({"built-in": "Built-in, as-cast"}, "models"), str):
+
+def compared_models(models: list[Model]) -> list[Model]:
+    """Return the second choice's models: those of the same properties, if it has any."""
+    choice = ui.pick_model("Compare with", "compared model", "")
+    others = [model for model in (ui.models_of(choice) if choice else []) if model not in models]
+    targets = {model.target for model in models}
+    return [model for model in others if model.target in targets] or others
+
+
+def pin_control() -> Alloys | None:
+    st.button(
+        "Pin to compare",
+        icon=":material/push_pin:",
+        on_click=lambda: ui.state.remember("pin", editor.draft.formula),
+    )
+    if formula := ui.state.recall_one("pin"):
+        st.button("Unpin", on_click=ui.state.forget, args=["pin"])
+        st.caption(f"Pinned: {ui.plain(formula)}")
         with ui.input_errors():
-            return [ui.cached_model(choice.folder)]
-    return resolve_models(None)
-
-
-def pin_control(alloy: Alloys) -> Alloys | None:
-    if st.button("Pin to compare", icon=":material/push_pin:"):
-        st.query_params["pin"] = alloy.formulas()[0]
-    if "pin" in st.query_params:
-        if st.button("Unpin"):
-            del st.query_params["pin"]
-            st.rerun()
-        with ui.input_errors():
-            return Alloys.parse(st.query_params["pin"])
+            return Alloys.parse(formula)
     return None
 
 
-def toggle(title: str, choices: Sequence[str], default: str, **options: Any) -> str:
-    return st.segmented_control(title, choices, default=default, required=True, **options, **ui.UNLABELLED)
+def sweep_chart(model: Model, element: str, caption: str, alloy: Alloys) -> Chart:
+    current = to_percent(alloy, "at%").get(element, 0)
+    chart = draw_sweep(sweep(model, alloy, element), model.target, model.unit, element, current)
+    return replace(chart, title=f"{chart.title} {caption}".strip())
 
 
-def pick_output(choices: list[Model], key: str) -> Model:
-    if len(choices) == 1:
-        return choices[0]
-    targets = [model.target for model in choices]
-    return choices[targets.index(toggle("Show", targets, targets[-1], key=key, format_func=str.capitalize))]
+def map_chart(model: Model, first: str, second: str, alloy: Alloys) -> Chart:
+    return draw_ternary(ternary(model, alloy, first, second), model.target, model.unit)
+
+
+def swept_element() -> str:
+    element = ui.state.recall_one("vary")
+    return element if element in elements else elements[0]
 
 
 def sweep_tab() -> None:
+    classes = [model for model in models if model.classes]
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown("Vary", width="content")
-        element = toggle("Vary", alloy.elements, alloy.elements[0])
-        shown = [pick_output(models[:2], "sweep-output"), *models[2:]]
-    current = to_percent(alloy, "at%")[element]
-    limit = 50 if current < 45 else 100
-    charts = [draw_sweep(sweep(m, alloy, element, limit), m.target, m.unit, element, current) for m in shown]
-    ui.charts(charts, "sweep", live=True)
+        element = ui.choose("Vary", elements, "vary", look="toggle", **ui.UNLABELLED)
+        shown = [ui.pick_output(classes, "sweep")] if classes else []
+    shown += [model for model in captions if model not in classes]
+    for i, cell in enumerate(ui.two_to_a_row(len(shown))):
+        with cell:
+            editor.chart(f"sweep-{i}", draft, partial(sweep_chart, shown[i], element, captions[shown[i]]))
 
 
 def map_tab() -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        first = st.selectbox("Top corner", alloy.elements, width=120)
-        second = st.selectbox("Right corner", [s for s in alloy.elements if s != first] or [first], width=120)
-        model = pick_output(models, "map-output")
-    corners = [first, second, "".join(s for s in alloy.present if s not in (first, second))]
-    chart = draw_ternary(ternary(model, alloy, first, second), model.target, model.unit, corners)
-    ui.chart(chart, "map", 520, live=True)
+        first = ui.choose("Top corner", elements, "top", width=120)
+        second = ui.choose("Right corner", [s for s in elements if s != first] or [first], "right", width=120)
+        model = ui.pick_output(models, "map")
+    editor.chart("map", draft, partial(map_chart, model, first, second), 520)
     st.caption("The left corner holds the other elements, in this alloy's ratios.")
 
 
 def nearest_tab() -> None:
     st.caption("'Differs by' is the share of atoms that must be swapped to get from this alloy to that one.")
-    for model in models[:1] + models[2:]:
-        st.markdown(f"**{ui.plain(label(model.target, model.unit))}**")
-        ui.table(nearest_measured(model, alloy), unit=model.unit, links=True)
+    for model in captions:
+        if not (model.target == "structure" and model.card.get("builtin")):  # The phase reports say it.
+            st.markdown(f"**{ui.plain(label(model.target, model.unit))}** {captions[model]}")
+            ui.table(nearest_measured(model, alloy), {model.target: model.unit}, model=choice)
 
 
 def rules_tab() -> None:
-    table = descriptors(compared)
+    table = descriptors(alloy if pinned is None else Alloys.concat(alloy, pinned))
     if len(table) > 1:
         table.insert(0, "alloy", ["This one", "Pinned"])
     ui.table(table)
@@ -95,40 +102,43 @@ def rules_tab() -> None:
 
 
 def weigh_tab() -> None:
-    ingot = ui.pick_ingot(key="ingot", persist_state="session")
-    ui.table(weigh_out(alloy, ingot), download="weigh-out")
+    ui.table(weigh_out(alloy, ui.pick_ingot()), download="weigh-out")
     st.caption("No allowance is made for evaporation, as of Mn or Mg.")
 
 
 def cards_tab() -> None:
-    for model in models:
-        st.markdown(f"**{ui.plain(label(model.target, model.unit))}**. {ui.plain(model.card['data'])}")
-        ui.table(model.card["scores"], unit=model.unit)
+    for model, caption in captions.items():
+        st.markdown(
+            f"**{ui.plain(label(model.target, model.unit))}** {caption}: {ui.plain(model.card['data'])}"
+        )
+        ui.table(model.card["scores"], {model.target: model.unit})
         st.caption(ui.plain(" ".join(model.card["limits"])))
 
 
-ui.page("What if")
-editor, results = st.columns([1, 2.7], gap="large")
-with editor:
-    alloy = alloy_editor()
-    models = choose_models()
-    with st.container(horizontal=True):
-        pinned = pin_control(alloy)
-        summary = partial(alloy_summary, alloy, models, st.session_state.get("ingot", 20.0))
-        ui.report_button(summary, alloy.formulas(3)[0])
-    if pinned is not None:
-        st.caption(f"Pinned: {pinned.formulas(3)[0]}")
-
-with results, ui.input_errors():
-    compared = alloy if pinned is None else Alloys.concat(alloy, pinned)
-    prediction_cards(models, predictions(models, compared), own_measurements(models, alloy))
-    views: dict[str, Callable[[], None]] = {
-        "Sweep": sweep_tab,
-        "Map": map_tab,
-        "Nearest measured": nearest_tab,
-        "Descriptors and rules": rules_tab,
-        "Weigh out": weigh_tab,
-        "Many alloys": partial(predict_many, models, "many"),
-        "Model cards": cards_tab,
-    }
-    ui.tabs(views, "view")
+with ui.page("What if"):
+    editor = AlloyEditor.of_session()
+    left, right = st.columns([1, 2.7], gap="large")
+    with left:
+        draft = editor.show()
+        alloy, elements = draft.alloy, list(draft.mixture.atomic)
+        choice = ui.pick_model()
+        models = ui.models_of(choice)
+        captions = dict.fromkeys(models, "") | dict.fromkeys(compared_models(models), COMPARED)
+        with st.container(horizontal=True):
+            ui.report_button(
+                partial(alloy_summary, alloy, models, ui.ingot(), swept_element()), draft.formula
+            )
+            pinned = pin_control()
+    with right:
+        editor.html("cards", draft, partial(prediction_cards, captions, pinned))
+        ui.tabs(
+            {
+                "Sweep": sweep_tab,
+                "Map": map_tab,
+                "Nearest measured": nearest_tab,
+                "Descriptors and rules": rules_tab,
+                "Weigh out": weigh_tab,
+                "Many alloys": partial(predict_many, choice),
+                "Model cards": cards_tab,
+            }
+        )

@@ -10,6 +10,7 @@ import urllib.request
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
@@ -48,8 +49,8 @@ def chromium() -> Iterator[Browser]:
         yield playwright.chromium.launch(executable_path=CHROMIUM)
 
 
-def new_page(browser: Browser, height: int = 950) -> Page:
-    page = browser.new_page(viewport={"width": 1440, "height": height})
+def new_page(browser: Browser, height: int = 950, width: int = 1280) -> Page:
+    page = browser.new_page(viewport={"width": width, "height": height})
     page.set_default_timeout(120_000)
     return page
 
@@ -65,6 +66,42 @@ def visit(page: Page, address: str) -> None:
     page.goto(address)
     page.locator("[data-testid=stMainBlockContainer] :is(h1, input)").first.wait_for()
     settle(page)
+
+
+def click(page: Page, name: str, role: Any = "button") -> None:
+    page.get_by_role(role, name=name).first.click()
+    settle(page)
+
+
+def choose(page: Page, label: str, option: str) -> None:
+    """Pick from a menu, or add to a list of choices, by typing."""
+    box = page.get_by_role("combobox", name=label).first
+    box.click()
+    page.keyboard.press("ControlOrMeta+a")
+    page.keyboard.type(option)
+    page.get_by_role("option", name=option).first.click()
+    page.evaluate("document.activeElement.blur()")
+    settle(page)
+
+
+def fill(page: Page, label: str, text: str) -> None:
+    page.get_by_label(label, exact=True).first.fill(text)
+    page.keyboard.press("Tab")
+    settle(page)
+
+
+def upload(page: Page, name: str, content: str | bytes) -> None:
+    content = content.encode() if isinstance(content, str) else content
+    page.locator("input[type=file]").set_input_files(
+        {"name": name, "mimeType": "text/csv", "buffer": content}
+    )
+    settle(page)
+
+
+def download(page: Page, name: str) -> bytes:
+    with page.expect_download() as pending:
+        page.get_by_role("button", name=name).first.click()
+    return Path(pending.value.path()).read_bytes()
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import heacore
 PACKAGE = Path(heacore.__file__).parent
 LAYERS = [
     "errors",
-    "files progress stats",
+    "files filters progress stats",
     "chemistry optimize parallel",
     "datasets labels",
     "model reading reference",
@@ -16,8 +16,9 @@ LAYERS = [
     "scoring",
     "baselines",
     "adaptation auto design explanation phase",
-    "figures training",
-    "export workspace",
+    "figures titles training",
+    "export",
+    "workspace",
     "cli",
     "__main__",
 ]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from heacore.chemistry.alloys import Alloys
 from heacore.chemistry.elements import element_symbols
 from heacore.datasets import Dataset
 from heacore.errors import InputError
+from heacore.targets import Target
 
 VIRTUAL_SAMPLES = 50
 VIRTUAL_STEP = 0.05
@@ -85,3 +86,21 @@ def _neighbours(fractions: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     neighbours = np.tile(fractions, (min(len(steps), VIRTUAL_SAMPLES), 1))
     neighbours[:, present] += VIRTUAL_STEP * rng.permutation(steps)[:VIRTUAL_SAMPLES]
     return neighbours
+
+
+def matching_column(wanted: Dataset, known: Target) -> str | None:
+    """Find the property among the target alloys' columns; hardness may go by another name or unit."""
+    is_hardness = known.unit == "HV" or known.name in known.data.hardness_units
+    names = ["hardness"] if is_hardness and wanted.hardness_units else []
+    names += [name for name in wanted.table if name.casefold() == known.name.casefold()]
+    names += ["hardness"] if is_hardness and "hardness" in wanted.table else []
+    return next(iter(names), None)
+
+
+def record_domains(known: Target, wanted: Dataset, seed: int) -> dict[str, Any]:
+    filters = [words for words in wanted.filters if words not in known.data.filters]
+    return known.record(seed) | {
+        "target_alloys": wanted.name,
+        "target_filters": filters,
+        "target_rows": len(wanted),
+    }

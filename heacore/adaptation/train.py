@@ -7,22 +7,21 @@ import numpy as np
 import pandas as pd
 
 from heacore.adaptation import evidence
-from heacore.adaptation.domains import Measured, virtual_samples
+from heacore.adaptation.domains import Measured, matching_column, record_domains, virtual_samples
 from heacore.adaptation.holdouts import compare_regressors, cross_validate
 from heacore.adaptation.pipeline import Adapter
 from heacore.adaptation.settings import PRESETS, Settings
 from heacore.adaptation.shift import feature_tables
 from heacore.chemistry.alloys import as_list
-from heacore.datasets import Dataset
+from heacore.datasets import TO_HV, Dataset, find_column
 from heacore.errors import InputError
 from heacore.model import Model, Result
-from heacore.model.result import COMPANIONS
+from heacore.model.storage import COMPANIONS
 from heacore.progress import Progress, silent, stage
 from heacore.scoring import model_card
 from heacore.targets import Target, check_seed, choose_preset
 
 LEAST_SOURCE_ALLOYS = 20
-_UNMEASURED = "The target alloys have no measurements, so nothing here shows whether adaptation helps them."
 _WEAK = (
     "Fewer than two features correlate with the property at 0.4, so the best few were used. "
     "Expect a weak model."
@@ -35,6 +34,7 @@ def adapt(
     target: str = "hardness",
     seed: int = 0,
     *,
+    target_column: str | None = None,
     preset: str | Settings = "default",
     holdouts: int | None = None,
     progress: Progress = silent,
@@ -46,12 +46,13 @@ def adapt(
         target_alloys: Alloys to predict. Any measurements of them never guide the features: they
             score the models, and then join the training rows of the saved one.
         target: The property's column.
+        target_column: Its column among the target alloys, if that has another name.
         preset: "default" or "as-published".
         holdouts: Repeats of the seven-regressor comparison; 0 skips it and saves most of the time.
     """
     check_seed(seed)
     settings = _settings(preset, holdouts)
-    known, wanted, notes = _domains(source, target_alloys, target)
+    known, wanted, notes = _domains(source, target_alloys, target, target_column)
     scored = wanted.measured(known.name)
     origin = Measured(known.data.alloys, known.observed)
     goal = Measured(scored.alloys, scored.table[known.name].to_numpy(float))
@@ -61,20 +62,19 @@ def adapt(
     held_out, scores = cross_validate(adapter, virtual, stage(progress, 0.2, 0.35))
     tables = {"evolution": pd.DataFrame(adapter.evolution), "scores": scores}
     tables |= feature_tables(adapter, goal, virtual)
-    findings = [_UNMEASURED]
+    findings = [_unmeasured(wanted, known)]
     if len(scored):
         predicted = evidence.target_predictions(adapter, goal, stage(progress, 0.35, 0.45))
         tables["scores"] = pd.concat([evidence.target_scores(goal, predicted), scores], ignore_index=True)
-        tables["held_out"] = scored.table[["formula"]].assign(observed=goal.values, **predicted)
+        tables["held_out"] = scored.identity.assign(observed=goal.values, **predicted)
         findings = evidence.verdict(goal, predicted, known.unit)
     if settings.holdouts:
         tables |= compare_regressors(adapter, goal, virtual, stage(progress, 0.45, 0.97))
 
     both = replace(known, data=known.data.joined(scored))
     model = adapter.fit(origin + goal).model(both, model_card("adapt", both.data, tables["scores"]), held_out)
-    tables["predictions"] = wanted.table[["formula"]].join(model.predict(wanted.alloys))
-    recorded = known.record(seed) | {"unit": known.unit, "regressor": adapter.regressor} | asdict(settings)
-    recorded |= {"target_alloys": wanted.name, "target_rows": len(wanted)}
+    tables["predictions"] = wanted.identity.join(model.predict(wanted.alloys))
+    recorded = record_domains(known, wanted, seed) | {"regressor": adapter.regressor} | asdict(settings)
     findings += notes if adapter.filter_passed else [*notes, _WEAK]
     progress(1, "Done")
     return Result("adapt", tables, recorded, findings, model, _companions(adapter, known))
@@ -95,7 +95,10 @@ def _companions(adapter: Adapter, known: Target) -> dict[str, Model]:
 
 
 def _domains(
-    source: Dataset | pd.DataFrame, target_alloys: Dataset | pd.DataFrame | Sequence[str], column: str
+    source: Dataset | pd.DataFrame,
+    target_alloys: Dataset | pd.DataFrame | Sequence[str],
+    column: str,
+    target_column: str | None,
 ) -> tuple[Target, Dataset, list[str]]:
     """Return the source without the target alloys, and the target alloys with the same column."""
     known = Target.of(source, column, least=LEAST_SOURCE_ALLOYS)
@@ -106,7 +109,9 @@ def _domains(
     wanted, notes = Dataset.of(target_alloys, "Target alloys"), known.findings()
     if not len(wanted):
         raise InputError("There are no target alloys. Give at least one formula.")
-    wanted = replace(wanted, table=wanted.table.assign(**{known.name: _measurements(wanted, known)}))
+    wanted = replace(
+        wanted, table=wanted.table.assign(**{known.name: _measurements(wanted, known, target_column)})
+    )
     if (shared := known.data.alloys.isin(wanted.alloys)).any():
         if len(set(known.data.alloys[~shared].groups())) < LEAST_SOURCE_ALLOYS:
             raise InputError(
@@ -120,12 +125,26 @@ def _domains(
     return known, wanted, notes
 
 
-def _measurements(wanted: Dataset, known: Target) -> np.ndarray:
-    """Find the property among the target alloys' columns; hardness may go by another name or unit."""
-    names = ["hardness"] if known.unit == "HV" and "hardness" in wanted.table else []
-    names += [name for name in wanted.table if name.casefold() == known.name.casefold()]
-    if not names or wanted.table[names[0]].isna().all():
+def _measurements(wanted: Dataset, known: Target, column: str | None) -> np.ndarray:
+    """Return the target alloys' values of the property, in the source's unit."""
+    name = find_column(column, wanted.table.columns) if column else matching_column(wanted, known)
+    if name is None or wanted.table[name].isna().all():
         return np.full(len(wanted), np.nan)
-    if not wanted.is_numeric(names[0]):
-        raise InputError(f"'{names[0]}' holds text for the target alloys. Leave unmeasured cells empty.")
-    return wanted.table[names[0]].to_numpy(float, na_value=np.nan)
+    if not wanted.is_numeric(name):
+        raise InputError(f"'{name}' holds text for the target alloys. Leave unmeasured cells empty.")
+    values, unit = wanted.table[name].to_numpy(float, na_value=np.nan), wanted.unit(name)
+    if unit == known.unit or not (unit and known.unit):
+        return values
+    if not {unit, known.unit} <= set(TO_HV):
+        raise InputError(f"The source is in {known.unit}, but '{name}' is in {unit}. Give both in one unit.")
+    return values * TO_HV[unit] / TO_HV[known.unit]
+
+
+def _unmeasured(wanted: Dataset, known: Target) -> str:
+    others = ", ".join(name for name in wanted.measured_columns if wanted.is_numeric(name))
+    return (
+        f"The target alloys have no measurements of {known.name}, so nothing here shows whether adaptation "
+        "helps them."
+        + f" If one of their columns holds it ({others}), name it as the target column."
+        * bool(others)
+    )

@@ -5,10 +5,37 @@ import os
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
+from typing import IO
 
 from heacore.cli.app import serve
 from heacore.cli.arguments import build_parser
 from heacore.errors import AmbiguityError, InputError
+
+
+class _Patient(io.TextIOWrapper):
+    """Standard error that goes quiet once nobody listens, so that the work is still done and saved."""
+
+    def write(self, text: str) -> int:
+        try:
+            super().write(text)
+            self.flush()
+        except OSError:
+            _discard(self)
+        return len(text)
+
+
+def _discard(stream: IO[str]) -> None:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def _print(text: str) -> None:
+    try:
+        sys.stdout.write(text)
+        sys.stdout.flush()
+    except OSError as error:
+        _discard(sys.stdout)
+        if not isinstance(error, BrokenPipeError):  # As after `| head`.
+            raise InputError(f"The table could not be written: {error.strerror}.") from None
 
 
 def _execute(arguments: Namespace) -> None:
@@ -18,13 +45,14 @@ def _execute(arguments: Namespace) -> None:
     from heacore.export.tables import to_csv
 
     if (table := COMMANDS[arguments.command](arguments)) is not None:
-        sys.stdout.write(to_csv(table))
+        _print(to_csv(table))
 
 
 def main(argv: Sequence[str] | None = None) -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8")  # Greek letters, on Windows too.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # Greek letters, on Windows too.
+    if sys.__stderr__ and sys.stderr is sys.__stderr__:
+        sys.stderr = _Patient(sys.__stderr__.buffer, encoding="utf-8", errors="backslashreplace")
     arguments = build_parser().parse_args(argv)
     try:
         _execute(arguments)
@@ -35,5 +63,3 @@ def main(argv: Sequence[str] | None = None) -> None:
         sys.exit(2)
     except KeyboardInterrupt:
         sys.exit(130)
-    except BrokenPipeError:  # As after `| head`.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

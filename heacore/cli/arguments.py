@@ -14,7 +14,13 @@ def _pair(text: str) -> tuple[str, str]:
     return name.strip(), value.strip()
 
 
-_PAIRS: dict[str, Any] = {"type": _pair, "action": "append", "default": []}
+_REPEATED: dict[str, Any] = {"action": "append", "default": []}
+
+
+def _filter(text: str) -> tuple[str, str]:
+    if bound := re.fullmatch(r"(.+?)\s*([<>]=?\s*[-+.\d]+)", text):
+        return bound[1].removesuffix("=").strip(), bound[2]
+    return _pair(text)
 
 
 def _span(text: str) -> tuple[float, float]:
@@ -48,10 +54,16 @@ def _reading() -> argparse.ArgumentParser:
     add("--hardness", metavar="COLUMN", help="column of hardness, or none")
     add("--hardness-unit", choices=("HV", "GPa", "MPa"))
     add("--phase", metavar="COLUMN", help="column of phase labels, or none")
-    add("--phase-label", **_PAIRS, metavar="LABEL=READING", help="such as BCC+Unk=SS+IM")
+    add("--phase-label", type=_pair, **_REPEATED, metavar="LABEL=READING", help="such as BCC+Unk=SS+IM")
     add("--blank-formula", choices=("above", "reject"), help="what an empty formula cell means")
     add("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark: . or ,")
-    add("--where", **_PAIRS, metavar="COLUMN=VALUE", help="keep only these rows")
+    add(
+        "--where",
+        type=_filter,
+        **_REPEATED,
+        metavar="COLUMN=VALUE",
+        help="keep only these rows; also T=800..1000 or T>=800",
+    )
     return parser
 
 
@@ -75,16 +87,16 @@ def _add_screen_options(add: Any) -> None:
     add("--elements", required=True, metavar="Ti,V,…", help="the palette")
     add("--count", type=_span, metavar="3-5", help="elements per alloy")
     add("--step", type=float, default=5, help="grid step in at%%")
-    add("--range", type=_range, action="append", default=[], metavar="Ti=10-40", help="limits in at%%")
+    add("--range", type=_range, **_REPEATED, metavar="Ti=10-40", help="limits in at%%")
     add("--required", default="", metavar="Ti,V", help="elements that every alloy holds")
     add("--activation", metavar="PRESET", help="common, strict or shallow-burial")
     for flag in ("--maximize", "--minimize"):
         add(flag, type=_list, action="extend", default=[], metavar="COLUMN")
-    add("--require", action="append", default=[], metavar="CONSTRAINT", help="such as phase_p_SS>=0.6")
+    add("--require", **_REPEATED, metavar="CONSTRAINT", help="such as phase_p_SS>=0.6")
     add("--top", type=int, default=20, help="length of the shortlist")
     add("--spacing", type=float, default=15, help="at%% by which shortlisted alloys differ")
     add("--extrapolate", action="store_true", help="rank candidates outside the data with the others")
-    add("--model", action="append", default=[], metavar="DIR", help="a model of your own")
+    add("--model", **_REPEATED, metavar="DIR", help="a model of your own")
     add("--ingot", type=float, default=20, metavar="GRAMS")
     add("--out", metavar="DIR", help="also save the search as a run")
 
@@ -109,10 +121,12 @@ def build_parser() -> argparse.ArgumentParser:
     add("file")
     add("--method", choices=("auto", "mtl-amwo"), default="auto")
     add("--pool", action="store_true", help="also learn from the reference alloys")
+    add("--classes", action="store_true", help="take the column's numbers as labels")
     add("--skip-rare-classes", action="store_true", help="leave out classes of fewer than three alloys")
     add = command("adapt", "Adapt a model from source alloys to target alloys.", learning, saving, reading)
     add("source_file")
     add("target_file")
+    add("--target-column", metavar="COLUMN", help="the property's column in the target file, if it differs")
     add("--holdouts", type=int, metavar="N", help="repeats of the regressor comparison; 0 skips it")
     _add_screen_options(command("screen", "Search a composition space.", saving))
     add = command("suggest", "Propose the next alloys to melt.", reading)
@@ -133,9 +147,11 @@ def build_parser() -> argparse.ArgumentParser:
         add = command(name, summary)
         add("folder", metavar="DIR", help="a saved run or model, or a formula")
         add("--out", required=True, metavar=out)
+        add("--overwrite", action="store_true", help="replace the file if it exists")
         if name == "figures":
             add("--size", default="one column", help="such as 'two columns' or slide")
     add = command("import", "Open an archive.")
     add("archive", metavar="FILE.zip")
     add("--out", metavar="DIR", help="by default, it joins the dashboard's runs")
+    add("--overwrite", action="store_true", help="replace a run that --out holds already")
     return parser

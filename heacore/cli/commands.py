@@ -9,7 +9,8 @@ import pandas as pd
 
 import heacore
 from heacore.chemistry.alloys import Alloys
-from heacore.cli.console import dataset, formulas, run, say, say_rejected
+from heacore.cli.console import alloys, dataset, run, say, say_if_built_in, say_rejected
+from heacore.datasets import yours
 from heacore.errors import InputError
 from heacore.files import write_files
 from heacore.reading.header import is_alloy
@@ -30,14 +31,29 @@ def _read(arguments: Namespace) -> pd.DataFrame:
     return data.table
 
 
+def _for_each_alloy(
+    arguments: Namespace, compute: Callable[..., pd.DataFrame], *options: Any
+) -> pd.DataFrame:
+    given = alloys(arguments)
+    table = compute(given.pop("formula").tolist(), *options)
+    return table.join(yours(given, table))
+
+
+def _predict(arguments: Namespace) -> pd.DataFrame:
+    say_if_built_in(*arguments.model or ())
+    return _for_each_alloy(arguments, heacore.predict, arguments.model)
+
+
 def _train(arguments: Namespace) -> pd.DataFrame:
-    options = _given(arguments, "target method seed pool preset skip_rare_classes")
+    options = _given(arguments, "target method seed pool classes preset skip_rare_classes")
     return run(heacore.train, arguments, dataset(arguments.file, arguments), **options).scores
 
 
 def _adapt(arguments: Namespace) -> pd.DataFrame:
     domains = [dataset(path, arguments) for path in (arguments.source_file, arguments.target_file)]
-    return run(heacore.adapt, arguments, *domains, **_given(arguments, "target seed preset holdouts")).scores
+    return run(
+        heacore.adapt, arguments, *domains, **_given(arguments, "target target_column seed preset holdouts")
+    ).scores
 
 
 def _screen(arguments: Namespace) -> pd.DataFrame:
@@ -47,6 +63,7 @@ def _screen(arguments: Namespace) -> pd.DataFrame:
     limits = _given(arguments, "elements count step required activation")
     space = Space.of(**limits, ranges=dict(arguments.range))
     space.check_size()
+    say_if_built_in(*arguments.model)
     say(f"{space.size:,} candidates")
     goals = _given(arguments, "maximize minimize require top spacing extrapolate model ingot")
     return run(search, arguments, space, **goals).tables["shortlist"]
@@ -63,7 +80,11 @@ def _suggest(arguments: Namespace) -> pd.DataFrame:
 
 
 def _explain(arguments: Namespace) -> pd.DataFrame:
-    return run(heacore.explain, arguments, arguments.model, arguments.formulas or None).tables["shap"]
+    from heacore.labels import label
+
+    say_if_built_in(arguments.model)
+    values = run(heacore.explain, arguments, arguments.model, arguments.formulas or None).tables["shap"]
+    return values.assign(meaning=values.feature.map(label))
 
 
 def _result(source: str) -> "Result":
@@ -86,25 +107,30 @@ def _write(arguments: Namespace) -> None:
         "export": pack_archive,
     }
     out = Path(arguments.out)
-    write_files(out.parent, {out.name: writers[arguments.command](_result(arguments.folder))})
+    content = writers[arguments.command](_result(arguments.folder))
+    if out.exists() and not arguments.overwrite:
+        raise InputError(f"'{out}' exists already. Choose another name, or add --overwrite.")
+    write_files(out.parent, {out.name: content})
     say(f"Wrote {out}")
 
 
 def _import(arguments: Namespace) -> None:
-    from heacore.export.archive import MAX_UNPACKED_BYTES, unpack_archive
-    from heacore.workspace.runs import Run, new_run_folder
+    from heacore.export.archive import MAX_UNPACKED_BYTES, open_archive
+    from heacore.workspace.runs import Run
 
-    path, folder = Path(arguments.archive), Path(arguments.out) if arguments.out else new_run_folder()
+    path = Path(arguments.archive)
     if not path.is_file() or path.stat().st_size > MAX_UNPACKED_BYTES:
         raise InputError(f"'{path}' is not a file, or is over the limit of {MAX_UNPACKED_BYTES // 10**6} MB.")
-    Run.adopt(folder, unpack_archive(path.read_bytes(), folder))
-    say(f"Opened into {folder}")
+    result = open_archive(path.read_bytes())
+    if arguments.out:
+        result.save(arguments.out, overwrite=arguments.overwrite)
+    say(f"Opened into {arguments.out or Run.adopt(result).folder}")
 
 
 COMMANDS: dict[str, Callable[[Namespace], pd.DataFrame | None]] = {
     "read": _read,
-    "describe": lambda arguments: heacore.describe(formulas(arguments)),
-    "predict": lambda arguments: heacore.predict(formulas(arguments), arguments.model),
+    "describe": lambda arguments: _for_each_alloy(arguments, heacore.describe),
+    "predict": _predict,
     "train": _train,
     "adapt": _adapt,
     "screen": _screen,

@@ -7,12 +7,12 @@ from collections.abc import Callable
 from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from uuid import uuid4
 
 import pandas as pd
 
 from heacore.chemistry.formulas import parse_formula, write_formula
 from heacore.datasets import Dataset
-from heacore.errors import InputError
 from heacore.files import writing
 from heacore.progress import Rows
 from heacore.reading import ReadOptions, read_dataset
@@ -56,17 +56,26 @@ def _say_notes(notes: pd.DataFrame, limit: int) -> None:
         say(f"…and {len(notes) - limit} more ({notes.kind.iloc[0]}); `heacore read` lists them.")
 
 
-def formulas(arguments: Namespace) -> list[str]:
-    """Return the formulas that were typed, and those of the files that were named."""
+def alloys(arguments: Namespace) -> pd.DataFrame:
+    """Return the formulas that were typed and those of the files named, with the files' IDs and rows."""
     found = []
     for text in arguments.inputs:
         if re.search(r"(?i)\.(csv|tsv|txt|xls[xm]?)$", text) or (len(text) < 250 and Path(text).is_file()):
-            found += dataset(text, arguments, measured=False).table.formula.tolist()
-        elif arguments.basis in ("at%", "wt%"):
-            found.append(write_formula(parse_formula(text, arguments.basis)))
+            data = dataset(text, arguments, measured=False)
+            found.append(data.identity if data.id_columns else data.table[["formula"]])
         else:
-            found.append(text)
-    return found
+            stated = arguments.basis in ("at%", "wt%")
+            formula = write_formula(parse_formula(text, arguments.basis)) if stated else text
+            found.append(pd.DataFrame({"formula": [formula]}))
+    return pd.concat(found, ignore_index=True)
+
+
+def say_if_built_in(*models: str) -> None:
+    from heacore.builtin import BUILTIN
+
+    for name in models:
+        if name in BUILTIN and Path(name).is_dir():
+            say(f"'{name}' is the built-in model. For the folder of that name, write ./{name}")
 
 
 def run(work: Callable[..., "Result"], arguments: Namespace, *inputs: Any, **options: Any) -> "Result":
@@ -85,14 +94,17 @@ def run(work: Callable[..., "Result"], arguments: Namespace, *inputs: Any, **opt
     with cluster(arguments.scheduler), tqdm(total=100, bar_format=layout, delay=0.5, mininterval=0.5) as bar:
         result = work(*inputs, **options, progress=report)
     if arguments.out:
-        result.save(arguments.out)
+        result.save(arguments.out, overwrite=arguments.overwrite)
     say(*result.findings)
     return result
 
 
 def _check_destination(folder: Path, overwrite: bool) -> None:
-    if not overwrite and any((folder / name).exists() for name in ("result.json", "model.json")):
-        raise InputError(f"'{folder}' holds a run already. Choose another folder, or add --overwrite.")
-    if not folder.is_dir():
-        with writing(folder):  # Find out now that it can be made, and leave nothing if the work fails.
-            folder.rmdir()
+    from heacore.model.result import check_vacant
+
+    if not overwrite:
+        check_vacant(folder)
+    probe = (folder if folder.exists() else folder.parent) / f".{uuid4().hex[:8]}.part"
+    with writing(probe.parent):  # Find out now, and not after the work, that it can be written.
+        probe.mkdir()
+        probe.rmdir()

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -13,8 +13,11 @@ from heacore.builtin import BUILTIN, builtin_model
 from heacore.chemistry.alloys import Alloys, as_list
 from heacore.chemistry.descriptors import DESCRIPTORS
 from heacore.datasets import find_column
+from heacore.design.summary import describe_models
 from heacore.errors import InputError
+from heacore.labels import label
 from heacore.model import Model
+from heacore.stats import rounded
 
 MAX_OBJECTIVES = 4
 COMPARISONS = {
@@ -39,8 +42,9 @@ class Constraint:
 
     def holds(self, columns: dict[str, np.ndarray]) -> np.ndarray:
         values = columns[self.column]
-        # Rounded, so that a VEC of 4.5 passes "vec <= 4.5" however its sum was ordered.
-        return COMPARISONS[self.comparison](values.round(9) if values.dtype == float else values, self.value)
+        if values.dtype == float:  # So that a VEC of 4.5 passes "vec <= 4.5" however its sum was ordered.
+            return COMPARISONS[self.comparison](rounded(values), rounded(self.value))
+        return COMPARISONS[self.comparison](values, self.value)
 
 
 @dataclass(frozen=True)
@@ -67,6 +71,13 @@ class Criteria:
         names = [name for name, (_, dtype) in self._sample.items() if dtype.kind == "f"]
         return sorted(names, key=lambda name: self._sample[name][0] is None)
 
+    @property
+    def headings(self) -> dict[str, str]:
+        """A readable name for each numeric column."""
+        units = {model.target + end: model.unit for model in self.models for end in ("", "_low", "_high")}
+        units |= dict.fromkeys(self.elements, "at%")
+        return {name: label(name, units.get(name)) for name in self.numeric}
+
     def models_behind(self, names: Sequence[str]) -> list[Model]:
         return [model for model in self.models if any(self._sample[name][0] is model for name in names)]
 
@@ -87,14 +98,12 @@ class Criteria:
         return Constraint(text, column, comparison, choices[value.lower()])
 
     def compute(self, alloys: Alloys, names: Sequence[str]) -> dict[str, np.ndarray]:
-        """Return the named columns, and `in_domain` for the models behind them."""
+        """Return the named columns, with the other columns of the models behind them."""
         columns = {name: DESCRIPTORS[name](alloys) for name in names if name in DESCRIPTORS}
         columns |= {name: 100 * alloys.over([name])[:, 0] for name in names if name in self.elements}
-        inside = np.ones(len(alloys), dtype=bool)
         for model in self.models_behind(names):
             columns |= model.columns(alloys)
-            inside &= columns[f"{model.target}_in_domain"]
-        return columns | {"in_domain": inside}
+        return columns
 
 
 def _number(text: str, column: str) -> float:
@@ -124,6 +133,17 @@ class Goals:
         if len(objectives) > MAX_OBJECTIVES:
             raise InputError(f"Choose at most {MAX_OBJECTIVES} objectives, and make the others constraints.")
         return cls(criteria, objectives, [criteria.constraint(text) for text in as_list(require)])
+
+    @property
+    def models(self) -> list[Model]:
+        """Those whose data a candidate should lie within: beside the user's own, only built-ins in use."""
+        own = [model for model in self.criteria.models if not model.card.get("builtin")]
+        needed = [*own, *self.criteria.models_behind(self.columns)]
+        return [model for model in self.criteria.models if model in needed or not own]
+
+    def record(self) -> dict[str, Any]:
+        require = [constraint.text for constraint in self.constraints]
+        return {"objectives": self.objectives, "require": require, **describe_models(self.criteria.models)}
 
     @property
     def columns(self) -> list[str]:

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.linalg import cholesky, solve_triangular
 from scipy.stats import norm
 
-from heacore.chemistry.alloys import Alloys, Formulas
+from heacore.chemistry.alloys import Alloys, Formulas, as_list
 from heacore.chemistry.features import PHYSICAL_FEATURES, element_features, feature_matrix
 from heacore.datasets import Dataset
 from heacore.design.recipe import masses
@@ -26,6 +26,7 @@ def suggest(
     target: str,
     candidates: Space | Formulas | None = None,
     *,
+    exclude: Formulas = (),
     batch: int = 5,
     maximize: bool = True,
     greedy: bool = False,
@@ -37,6 +38,7 @@ def suggest(
     Args:
         candidates: Formulas or a Space; by default, a grid over the elements of your best alloys.
             A larger Space than 20,000 candidates is sampled.
+        exclude: Alloys not to propose, such as melts that failed or still await their result.
         greedy: Take the best predictions, and ignore uncertainty.
     """
     check_seed(seed)
@@ -44,18 +46,20 @@ def suggest(
     if not known.numeric:
         raise InputError(f"'{known.name}' holds text. Choose a numeric property to improve.")
     if len(known.data) > MAX_MEASURED or not 1 <= batch <= MAX_BATCH:
-        raise InputError(f"Planning takes up to {MAX_MEASURED:,} rows, and a batch of 1 to {MAX_BATCH}.")
+        raise InputError(
+            f"Planning takes up to {MAX_MEASURED:,} measured rows, and a batch of 1 to {MAX_BATCH}."
+        )
     sign = 1 if maximize else -1
     if candidates is None:
         candidates = space_around(known.data.alloys, sign * known.observed)
-    options = _options(candidates, known.data.alloys, seed)
+    options, spellings = _options(candidates, Alloys.concat(known.data.alloys, Alloys.parse(exclude)), seed)
     process = _Process(known.data.alloys, sign * known.observed, options)
     spread, gain = np.hypot(process.spread, process.noise), process.expected_improvement()
     chosen = process.choose(min(batch, len(options)), greedy=greedy)
     value, half = sign * process.mean[chosen], norm.ppf(0.5 + COVERAGE / 2) * spread[chosen]
     table = pd.DataFrame({"": value, "_low": value - half, "_high": value + half}).add_prefix(known.name)
     table = table.clip(lower=0 if known.observed.min() >= 0 else None).assign(expected_gain=gain[chosen])
-    table.insert(0, "formula", options[chosen].formulas())
+    table.insert(0, "formula", options[chosen].formulas() if spellings is None else spellings[chosen])
     return table.join(masses(options[chosen], ingot))
 
 
@@ -74,16 +78,21 @@ def space_around(alloys: Alloys, merit: np.ndarray, step: float = 5) -> Space:
     return Space.of(list(ranges), count, step, ranges)
 
 
-def _options(candidates: Space | Formulas, measured: Alloys, seed: int) -> Alloys:
+def _options(candidates: Space | Formulas, done: Alloys, seed: int) -> tuple[Alloys, np.ndarray | None]:
+    """Return the distinct candidates that are not done, and their formulas if the user wrote them."""
     if isinstance(candidates, Space):
         size = min(candidates.size, 2**52)
         numbers = np.random.default_rng(seed).choice(size, min(size, MAX_CANDIDATES), replace=False)
-        alloys = candidates.take(np.sort(numbers))
-    elif len(alloys := Alloys.parse(candidates)) > MAX_CANDIDATES:
+        alloys, spellings = candidates.take(np.sort(numbers)), None
+    else:
+        spellings = np.array(as_list(candidates), dtype=object)
+        alloys = Alloys.parse(spellings)
+    if len(alloys) > MAX_CANDIDATES:
         raise InputError(f"Planning takes up to {MAX_CANDIDATES:,} candidate formulas. Shorten the list.")
-    if (done := alloys.isin(measured)).all():
-        raise InputError("Every candidate has been measured already. Widen the space.")
-    return alloys[~done]
+    fresh = ~alloys.isin(done) & ~pd.Series(alloys.groups()).duplicated().to_numpy()
+    if not fresh.any():
+        raise InputError("Every candidate has been measured or proposed already. Widen the space.")
+    return alloys[fresh], None if spellings is None else spellings[fresh]
 
 
 class _Process:

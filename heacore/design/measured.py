@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -11,30 +12,47 @@ from heacore.datasets import Dataset
 from heacore.labels import measure
 from heacore.model import Model
 from heacore.model.domain import distances
-from heacore.reference import MODEL_EXTRACTED, reports
+from heacore.reference import MODEL_EXTRACTED, curated_first, model_labelled, reports
 
 SAME = 0.003  # Share of atoms within which a measured alloy is this very alloy.
 
 
+@cache
+def _reports(name: str) -> Dataset:
+    return curated_first(reports(name))
+
+
 def _measurements(model: Model) -> Dataset:
-    """Return the measured alloys behind a model; for a built-in one, every report of any processing."""
+    """Return the measured alloys behind a model; for a built-in one, the reports of any processing."""
     if model.card.get("builtin"):
-        return reports("hardness" if model.target == "hardness" else "phases")
+        return _reports("hardness" if model.target == "hardness" else "phases")
     return model.training
+
+
+def _marked(table: pd.DataFrame) -> pd.DataFrame:
+    if not (rows := model_labelled(table)).any():
+        return table
+    return table.assign(source=table.source.mask(rows, f"{MODEL_EXTRACTED}, model-labelled"))
+
+
+def _leading(rows: np.ndarray, gaps: np.ndarray, table: pd.DataFrame) -> np.ndarray:
+    """Drop model-labelled reports of this very alloy if a curated one differs from it by rounding alone."""
+    same, extracted = gaps[rows] <= SAME, model_labelled(table, rows)
+    return rows[~(same & extracted)] if (same & ~extracted).any() else rows
 
 
 def nearest_measured(model: Model, alloy: Alloys, count: int = 8) -> pd.DataFrame:
     """Return the closest measurements, nearest first, with `distance` in at% of atoms swapped."""
     data = _measurements(model)
     gaps = np.where(data.table[model.target].notna(), distances(alloy, data.alloys), np.inf)
-    rows = np.argsort(gaps, kind="stable")[: 40 * count]
+    rows = _leading(np.argsort(gaps, kind="stable")[: 40 * count], gaps, data.table)
     table = data.table.iloc[rows].assign(distance=(100 * gaps[rows] * (gaps[rows] > SAME)).round(1))
     if model.card.get("builtin"):  # Cited reports first, and one of each finding per alloy.
-        table["source"] = table.source.replace(MODEL_EXTRACTED, f"{MODEL_EXTRACTED}, model-labelled")
-        table = table.assign(uncited=table.doi.isna(), alloy=data.alloys[rows].groups())
+        table = _marked(table).assign(uncited=table.doi.isna(), alloy=data.alloys[rows].groups())
         table = table.sort_values(["distance", "uncited"], kind="stable")
-        table = table.drop_duplicates(["alloy", model.target, "processing"])
+        table = table.drop_duplicates(["alloy", "label", model.target, "processing"])
         table = table.filter(["formula", "label", model.target, "processing", "doi", "source", "distance"])
+        count = max(count, int((table.distance == 0).sum()))
     return table[["distance", *table.columns.drop("distance")]].head(count).reset_index(drop=True)
 
 
@@ -46,9 +64,15 @@ def own_measurements(models: Sequence[Model], alloy: Alloys) -> list[str]:
 
 def _own_reports(model: Model, alloy: Alloys) -> Iterator[str]:
     data = _measurements(model)
-    if not len(rows := np.flatnonzero(distances(alloy, data.alloys) <= SAME)):
+    gaps = distances(alloy, data.alloys)
+    if not len(rows := np.flatnonzero(gaps <= SAME)):
         return
-    for row in data.table.iloc[rows].dropna(subset=model.target).to_dict("records"):
+    rows = _leading(rows, gaps, data.table)
+    names = [name for name in (model.target, "label", "processing", "source") if name in data.table]
+    for cells in zip(*(data.table[name].array[rows] for name in names), strict=True):
+        row = dict(zip(names, cells, strict=True))
+        if pd.isna(row[model.target]):
+            continue
         value = row[model.target]
         text = str(row.get("label", value)) if model.classes else measure(value, model.unit)
         details = [str(route)] if pd.notna(route := row.get("processing")) else []
@@ -60,5 +84,6 @@ def closest_training_alloys(model: Model, alloys: Alloys) -> pd.DataFrame:
     """Return each alloy's nearest training alloy, with its measurement and its `distance` in at%."""
     gaps = (distances(alloys[[i]], model.training.alloys) for i in range(len(alloys)))
     rows, gap = np.array([(gap.argmin(), gap.min()) for gap in gaps]).reshape(-1, 2).T
-    nearest = model.training.table.iloc[rows.astype(int)].filter(["formula", model.target, "doi"])
+    nearest = _marked(model.training.table.iloc[rows.astype(int)])
+    nearest = nearest.filter([*model.training.id_columns, "formula", model.target, "doi", "source"])
     return nearest.assign(distance=100 * gap.round(3)).reset_index(drop=True)

@@ -10,19 +10,19 @@ import pandas as pd
 
 from heacore.builtin import ModelLike, resolve_models
 from heacore.chemistry.activation import ActivationRule
-from heacore.chemistry.alloys import Alloys, as_list
+from heacore.chemistry.alloys import Alloys
 from heacore.chemistry.descriptors import descriptors
 from heacore.design.criteria import Criteria, Goals
 from heacore.design.measured import closest_training_alloys
 from heacore.design.ranking import rank, varied
 from heacore.design.recipe import check_ingot, masses
 from heacore.design.space import Space
-from heacore.design.summary import describe_models
 from heacore.errors import InputError
-from heacore.model import Result
+from heacore.model import Model, Result
 from heacore.model.core import CHUNK, predictions
 from heacore.parallel import parallel
 from heacore.progress import Progress, silent, stage
+from heacore.stats import rounded
 
 MAX_TOP = 20_000
 CLOUD_POINTS = 1500
@@ -94,10 +94,9 @@ def search(
     message = f"Searching {space.size:,} candidates in batches"
     found = Survivors.joined(parallel(_evaluate, tasks, stage(progress, 0, 0.95), message))
     tables = _tables(space, goals, found, top, spacing, extrapolate, ingot)
-    settings = asdict(space) | {"objectives": goals.objectives, "require": as_list(require), "top": top}
-    settings |= {"spacing": spacing, "ingot_g": ingot, "extrapolate": extrapolate, "candidates": space.size}
+    settings = asdict(space) | goals.record() | {"top": top, "spacing": spacing, "ingot_g": ingot}
+    settings |= {"extrapolate": extrapolate, "candidates": space.size}
     settings |= {"passed": len(found.numbers), "in_domain": int(found.inside.sum())}
-    settings |= describe_models(goals.criteria.models)
     progress(1, "Done")
     return Result("screen", tables, settings, _findings(settings, tables))
 
@@ -119,12 +118,26 @@ def _evaluate(space: Space, goals: Goals, start: int) -> Survivors:
     parts = []
     for first in range(start, min(start + TASK_SIZE, space.size), CHUNK):
         numbers = np.arange(first, min(first + CHUNK, space.size), dtype=np.int32)
-        columns = goals.criteria.compute(space.take(numbers), goals.columns)
+        alloys = space.take(numbers)
+        columns = goals.criteria.compute(alloys, goals.columns)
         holds = np.array([c.holds(columns) for c in goals.constraints], dtype=bool).reshape(-1, len(numbers))
-        gains = np.column_stack([sign * columns[name].round(9) for name, sign in goals.objectives.items()])
-        keep, removed = holds.all(axis=0), (~holds).sum(axis=1)
-        parts.append(Survivors(numbers[keep], gains[keep], columns["in_domain"][keep], removed[None]))
+        gains = np.column_stack([sign * rounded(columns[name]) for name, sign in goals.objectives.items()])
+        keep = np.asarray(holds.all(axis=0))
+        removed = (~holds).sum(axis=1)
+        inside = _inside(alloys, goals.models, columns, keep)
+        parts.append(Survivors(numbers[keep], gains[keep], inside[keep], removed[None]))
     return Survivors.joined(parts)
+
+
+def _inside(
+    alloys: Alloys, models: list[Model], columns: dict[str, np.ndarray], among: np.ndarray
+) -> np.ndarray:
+    """Mark those of some alloys that lie within every model's data. `columns` may hold some of the flags."""
+    flags = {model: columns.get(f"{model.target}_in_domain") for model in models}
+    inside = np.all([among, *(known for known in flags.values() if known is not None)], axis=0)
+    for model in (model for model, known in flags.items() if known is None):
+        inside[inside] = model.domain.holds(alloys[inside])
+    return inside
 
 
 def _tables(
@@ -154,15 +167,18 @@ def _tables(
 
 def _points(alloys: Alloys, goals: Goals) -> pd.DataFrame:
     names = list(dict.fromkeys([*goals.objectives, "density", "melting_point"]))
-    columns = goals.criteria.compute(alloys, names + goals.columns) | {"formula": alloys.formulas()}
-    return pd.DataFrame({name: columns[name] for name in ["formula", *names, "in_domain"]})
+    columns = goals.criteria.compute(alloys, names)
+    inside = _inside(alloys, goals.models, columns, np.ones(len(alloys), dtype=bool))
+    return pd.DataFrame({"formula": alloys.formulas(), **{n: columns[n] for n in names}, "in_domain": inside})
 
 
 def _described(alloys: Alloys, goals: Goals, ingot: float) -> pd.DataFrame:
     """Return every prediction and descriptor, the nearest measured alloy, and the masses."""
     models, behind = goals.criteria.models, goals.criteria.models_behind
     guide = (behind(goals.columns[:1]) or behind(goals.columns) or models)[0]
-    parts = [_points(alloys, goals), predictions(models, alloys), descriptors(alloys)]
+    predicted = predictions(models, alloys)
+    inside = predicted[[f"{model.target}_in_domain" for model in models]].all(axis=1)
+    parts = [_points(alloys, goals).assign(in_domain=inside), predicted, descriptors(alloys)]
     parts += [closest_training_alloys(guide, alloys).add_prefix("nearest_"), masses(alloys, ingot)]
     table = pd.concat(parts, axis=1)
     return table.loc[:, ~table.columns.duplicated()]
@@ -177,6 +193,9 @@ def _findings(settings: dict[str, Any], tables: dict[str, pd.DataFrame]) -> list
             f"{worst.removed:,}. Relax it first."
         ]
     findings = [f"{passed:,} of {total:,} candidates pass, and {inside:,} of those lie within the data."]
-    if outside := int((~tables["shortlist"].in_domain).sum()):
-        findings.append(f"{outside} shortlisted alloys lie outside the data, so they are extrapolations.")
+    outside = {
+        target: int((~tables["shortlist"][f"{target}_in_domain"]).sum()) for target in settings["units"]
+    }
+    if counts := ", ".join(f"{target} in {count}" for target, count in outside.items() if count):
+        findings.append(f"Some shortlisted values are extrapolations: {counts} of the alloys.")
     return findings

@@ -1,8 +1,9 @@
 """A grid of compositions that can be counted, and sliced, without ever being listed."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -22,12 +23,14 @@ class Space:
 
     Attributes:
         ranges: (least, most) at% per element. A least above zero makes the element required.
+        activation: In words, the reduced-activation rule that is part of the ranges.
     """
 
     elements: Sequence[str]
     count: tuple[int, int]
     step: float
     ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    activation: str = ""
 
     @classmethod
     def of(
@@ -53,10 +56,29 @@ class Space:
                 f"{len(palette)}. Give a count from 1 to {min(len(palette), MAX_COMPONENTS)}, the smaller "
                 "number first."
             )
-        space = cls(palette, (least, most), step, _limits(palette, step, ranges or {}, required, activation))
+        rule = activation_rule(activation)
+        limits = _limits(palette, step, ranges or {}, required, rule)
+        space = cls(palette, (least, most), step, limits, str(rule) if activation else "")
         if not space.size:
             raise InputError(space._why_empty())
         return space
+
+    @property
+    def searched(self) -> list[str]:
+        """The palette, less the elements for which the ranges leave no room."""
+        return [symbol for symbol in self.elements if self._allowed(symbol)[1:].any()]
+
+    @property
+    def limits_in_words(self) -> list[str]:
+        """Every range that restricts a searched element, and the activation rule."""
+        ranges = {symbol: tuple(self.ranges.get(symbol, (0, 100))) for symbol in self.searched}
+        words = [f"{s} {low:g}–{high:g} at%" for s, (low, high) in ranges.items() if (low, high) != (0, 100)]
+        return words + [self.activation] * bool(self.activation)
+
+    @classmethod
+    def recorded(cls, settings: Mapping[str, Any]) -> "Space":
+        """Return the space of a search, from its settings."""
+        return cls(**{field.name: settings[field.name] for field in fields(cls) if field.name in settings})
 
     @property
     def units(self) -> int:
@@ -108,6 +130,9 @@ class Space:
 
     def _why_empty(self) -> str:
         lows, highs = np.array([self.ranges.get(symbol, (0, 100)) for symbol in self.elements]).T
+        if len(self.searched) < self.count[0]:
+            left = ", ".join(self.searched) or "no element"
+            return f"The ranges and the activation rule leave only {left}. Add elements, or lower the count."
         if lows.sum() > 100:
             return f"The ranges contradict: their minimums add up to {lows.sum():g} at%. Lower them."
         if (needed := np.count_nonzero(lows)) > self.count[1]:
@@ -124,10 +149,10 @@ def _limits(
     step: float,
     ranges: Mapping[str, Sequence[float]],
     required: str | Sequence[str],
-    activation: str | ActivationRule | None,
+    rule: ActivationRule,
 ) -> dict[str, tuple[float, float]]:
     given = {element_symbols([symbol])[0]: limits for symbol, limits in ranges.items()}
-    needed, rule = element_symbols(required), activation_rule(activation)
+    needed = element_symbols(required)
     if strangers := ", ".join(sorted({*given, *needed} - set(palette))):
         raise InputError(f"{strangers} has a range or is required, but is not in the palette. Add it.")
     limits = {}

@@ -15,19 +15,19 @@ from heacore.model import Model, Result
 from heacore.model.core import predictions
 
 
-def alloy_summary(alloy: Alloys, models: Sequence[Model], ingot: float = 20) -> Result:
-    """Gather predictions, rules, masses and the nearest measurements, and sweep the scarcest element."""
+def alloy_summary(alloy: Alloys, models: Sequence[Model], ingot: float = 20, element: str = "") -> Result:
+    """Gather predictions, rules, masses and nearby measurements; sweep an element, or the scarcest."""
     predicted, amounts = predictions(models, alloy), alloy.amounts()[0]
-    element = min(amounts, key=lambda symbol: amounts[symbol])
+    element = element or min(amounts, key=lambda symbol: amounts[symbol])
     tables = {"predictions": predicted, "descriptors": descriptors(alloy), "rules": empirical_rules(alloy)}
     tables["weigh_out"] = weigh_out(alloy, ingot)
     for model in models:
         tables[f"nearest {model.target}"] = nearest_measured(model, alloy)
         tables[f"scores {model.target}"] = model.card["scores"]
-        if len(amounts) > 1:
+        if set(amounts) - {element}:
             tables[f"sweep {model.target}"] = sweep(model, alloy, element)
     settings = {"formula": alloy.formulas(4)[0], "ingot_g": ingot, "swept_element": element}
-    settings |= {"swept_at": 100 * amounts[element], **describe_models(models)}
+    settings |= {"swept_at": 100 * amounts.get(element, 0), **describe_models(models)}
     return Result("alloy", tables, settings, [_statement(model, predicted.iloc[0]) for model in models])
 
 

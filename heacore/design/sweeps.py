@@ -8,7 +8,9 @@ import pandas as pd
 from heacore.chemistry.alloys import Alloys
 from heacore.errors import InputError
 from heacore.model import Model
+from heacore.reference import model_labelled
 
+MEASURED, MODEL_LABELLED = "measured", "model-labelled"  # Kinds of row, beside the predicted ones.
 ON_THE_MAP = 0.02  # Share of atoms within which a measured alloy is drawn on a sweep or a map.
 SWEEP_POINTS = 41
 MAP_DIVISIONS = 18
@@ -28,11 +30,13 @@ def _on_plane(model: Model, ends: Alloys) -> tuple[dict[str, np.ndarray], np.nda
     close = 1 - np.minimum(known, shares @ ends.fractions).sum(axis=1) <= ON_THE_MAP
     rows = np.flatnonzero(close)
     columns = {name: np.asarray(model.training.table[name].array[rows]) for name in ("formula", model.target)}
+    columns["kind"] = np.where(model_labelled(model.training.table, rows), MODEL_LABELLED, MEASURED)
     return columns, shares[close] / shares[close].sum(axis=1, keepdims=True)
 
 
-def sweep(model: Model, alloy: Alloys, element: str, limit: float = 50) -> pd.DataFrame:
-    """Vary one element from 0 to `limit` at%, the others keeping their ratios; add measured rows."""
+def sweep(model: Model, alloy: Alloys, element: str) -> pd.DataFrame:
+    """Vary one element from 0 to 50 at%, or to 100, the others keeping their ratios; add measured rows."""
+    limit = 50 if alloy.over([element])[0, 0] < 0.45 else 100
     others = [s for s in alloy.present if s != element]
     if not others:
         raise InputError(f"A sweep of {element} needs a second element. Add one.")
@@ -42,12 +46,12 @@ def sweep(model: Model, alloy: Alloys, element: str, limit: float = 50) -> pd.Da
     measured, shares = _on_plane(model, ends)
     measured |= {"percent": 100 * shares[:, 0]}
     measured = {name: values[measured["percent"] <= limit] for name, values in measured.items()}
-    frames = predicted | model.columns(line), measured | {"kind": "measured"}
+    frames = predicted | model.columns(line), measured
     return pd.concat(map(pd.DataFrame, frames), ignore_index=True)
 
 
 def ternary(model: Model, alloy: Alloys, first: str, second: str) -> pd.DataFrame:
-    """Map two elements against all the rest. Columns a, b and c are the corners' shares, in at%."""
+    """Map two elements against all the rest. The last three columns are the corners' shares, in at%."""
     rest = [s for s in alloy.present if s not in (first, second)]
     if first == second or not rest:
         raise InputError("A map needs two different elements and at least one more. Add an element.")
@@ -60,9 +64,17 @@ def ternary(model: Model, alloy: Alloys, first: str, second: str) -> pd.DataFram
     measured, measured_shares = _on_plane(model, ends)
     frames = [
         model.predict(grid).assign(formula=grid.formulas(3), kind=kinds),
-        pd.DataFrame(measured).assign(kind="measured"),
+        pd.DataFrame(measured),
         pd.DataFrame({"formula": alloy.formulas(3), "kind": "this alloy"}),
     ]
     table, here = pd.concat(frames, ignore_index=True), alloy.over(ends.elements) @ (ends.fractions > 0).T
-    table[["a", "b", "c"]] = 100 * np.vstack([shares, measured_shares, here])
+    corners = [f"{name} (at%)" for name in (first, second, _in_ratios(ends[[2]]))]
+    table[corners] = 100 * np.vstack([shares, measured_shares, here])
     return table
+
+
+def _in_ratios(alloy: Alloys) -> str:
+    """Write an alloy in parts of its scarcest element, such as Cr2FeNi."""
+    amounts = alloy.amounts()[0]
+    parts = {symbol: f"{amount / min(amounts.values()):.3g}" for symbol, amount in amounts.items()}
+    return "".join(symbol + part * (part != "1") for symbol, part in parts.items())

@@ -2,7 +2,10 @@
 
 from typing import Any
 
+from heacore.design.space import Space
+from heacore.labels import described
 from heacore.model import Result
+from heacore.titles import goals, limits, quantity, source
 
 REFERENCES = {
     "amwo": (
@@ -40,10 +43,14 @@ _OUR_MODEL = (
 )
 
 
+def _preset(s: dict[str, Any]) -> str:
+    return "as-published" if s["as_published"] else "default"
+
+
 def _auto(s: dict[str, Any]) -> str:
     pooled = f", pooled with {s['pooled_rows']} reference alloys [borg] [peivaste]" * bool(s["pooled_rows"])
     return (
-        f"A model of {s['target']} was trained on {s['rows']} rows of {s['dataset']}{pooled}. It averages "
+        f"A model of {quantity(s)} was trained on {s['rows']} rows of {source(s)}{pooled}. It averages "
         f"{s['trees']} extremely randomized trees [sklearn] on {s['features']} composition features with a "
         f"Matérn kernel regression. It was scored by {s['folds']}-fold cross-validation with repeats of a "
         "composition kept together, and the held-out predictions set its 90% conformal intervals or class "
@@ -54,7 +61,8 @@ def _auto(s: dict[str, Any]) -> str:
 def _mtl_amwo(s: dict[str, Any]) -> str:
     rules = _PUBLISHED_SEARCH if s["as_published"] else _OUR_SEARCH
     return (
-        f"{s['target']} was predicted by MTL-AMWO [amwo] on {s['rows']} rows of {s['dataset']}, split "
+        f"{quantity(s)} was predicted by MTL-AMWO [amwo], with the {_preset(s)} preset, on "
+        f"{s['rows']} rows of {source(s)}, split "
         f"60/20/20 into training, validation and test rows. Ensembles of {s['slots']} slots of "
         f"{s['trees']} CART trees [sklearn] were chosen among {s['bags']} class-balanced bags by "
         f"{s['population']} walruses over {s['iterations']} iterations and {s['repeats']} seeds, with "
@@ -65,11 +73,13 @@ def _mtl_amwo(s: dict[str, Any]) -> str:
 
 def _adapt(s: dict[str, Any]) -> str:
     final = f"The model is {s['regressor']} on the generated features." if s["as_published"] else _OUR_MODEL
+    target = described(s["target_alloys"], s.get("target_filters", ()))
     if s["holdouts"]:
         final += f" Seven regressors were compared on {s['holdouts']} holdouts, each with its own choices."
     return (
-        f"{s['target']} was adapted from {s['rows']} rows of {s['dataset']} to {s['target_rows']} target "
-        f"alloys by symbolic regression [pan]. For each of three operator sets, {s['generators']} searches "
+        f"{quantity(s)} was adapted from {s['rows']} rows of {source(s)} to {s['target_rows']} target "
+        f"rows ({target}) by symbolic regression [pan], with the {_preset(s)} preset. "
+        f"For each of three operator sets, {s['generators']} searches "
         f"of {s['population']} expressions ran for {s['generations']} generations to a depth of "
         f"{s['max_depth']}, and a logistic discriminator picked the most domain-invariant feature. Target "
         f"measurements played no part in this. {final}"
@@ -77,20 +87,18 @@ def _adapt(s: dict[str, Any]) -> str:
 
 
 def _screen(s: dict[str, Any]) -> str:
-    verbs = {1: "maximizing", -1: "minimizing"}
-    goals = " and ".join(f"{verbs[sign]} {name}" for name, sign in s["objectives"].items())
-    limits = f", subject to {', '.join(s['require'])}" if s["require"] else ""
     domain = "together with" if s["extrapolate"] else "after"
     return (
         f"All {s['candidates']:,} compositions of {s['count'][0]} to {s['count'][1]} elements from "
-        f"{', '.join(s['elements'])} on a {s['step']:g} at% grid were evaluated, {goals}{limits}. "
+        f"{', '.join(Space.recorded(s).searched)} on a {s['step']:g} at% grid were evaluated for the "
+        f"{goals(s)}{limits(s)}. "
         f"Candidates outside the measured data were ranked {domain} the others."
     )
 
 
 def _explain(s: dict[str, Any]) -> str:
     return (
-        f"The model of {s['target']} was explained by Kernel SHAP [shap], with up to {s['coalitions']} "
+        f"The model of {quantity(s)} was explained by Kernel SHAP [shap], with up to {s['coalitions']} "
         f"coalitions per alloy and a background of {s['background']} training alloys. The values were "
         "checked to add up to each prediction."
     )
@@ -104,7 +112,7 @@ def _alloy(s: dict[str, Any]) -> str:
 
 
 def _model(s: dict[str, Any]) -> str:
-    return f"A saved model of {s['target']}, trained by the {s['method']} method on {s['data']}"
+    return f"A saved model of {quantity(s)}, trained by the {s['method']} method on {s['data']}"
 
 
 _WRITERS = {

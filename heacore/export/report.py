@@ -1,22 +1,24 @@
 """One self-contained HTML report of a Result, and one zip of all its figures and tables."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from html import escape
 from pathlib import Path
 
 import pandas as pd
 
 from heacore.export.methods import methods
-from heacore.export.tables import csv_file, decimals, headings
+from heacore.export.tables import csv_file, headings, number_format
 from heacore.figures import data
 from heacore.figures.chart import Chart, safe_name
+from heacore.figures.explanation import with_meanings
 from heacore.figures.paper import export_figure
 from heacore.figures.sections import Section, sections
 from heacore.figures.sizes import FORMATS
 from heacore.files import zipped
 from heacore.labels import label
 from heacore.model import Result
+from heacore.titles import title
 
 MAX_ROWS = 60
 
@@ -35,12 +37,12 @@ def all_sections(result: Result) -> list[Section]:
     return [Section("Data", result.model.card["data"], charts), *sections(result)]
 
 
-def _table(table: pd.DataFrame, unit: str = "") -> str:
+def _table(table: pd.DataFrame, units: Mapping[str, str]) -> str:
     shown = table.head(MAX_ROWS).copy()
     for name in shown.select_dtypes("float"):
-        shown[name] = shown[name].map(f"{{:.{decimals(shown[name])}f}}".format, na_action="ignore")
+        shown[name] = shown[name].map(number_format(shown[name]).__mod__, na_action="ignore")
     more = f"<p>The first {MAX_ROWS} of {len(table):,} rows.</p>" if len(table) > MAX_ROWS else ""
-    cells = shown.astype(object).where(shown.notna(), "").rename(columns=headings(table, unit))
+    cells = shown.astype(object).where(shown.notna(), "").rename(columns=headings(table, units))
     return cells.to_html(index=False, escape=True, border=0) + more
 
 
@@ -55,12 +57,13 @@ def _items(lines: Iterable[str], tag: str = "ul") -> str:
 
 
 def _body(result: Result) -> Iterator[str]:
-    yield f"<title>{escape(result.title)}</title><h1>{escape(result.title)}</h1>{_items(result.findings)}"
+    heading = escape(title(result.kind, result.settings))
+    yield f"<title>{heading}</title><h1>{heading}</h1>{_items(result.findings)}"
     for section in all_sections(result):
         yield f"<h2>{escape(section.title)}</h2><p>{escape(section.caption)}</p>"
         yield from map(_figure, section.charts)
         for name, table in section.tables.items():
-            yield f"<h3>{escape(name)}</h3>{_table(table, result.unit)}"
+            yield f"<h3>{escape(name)}</h3>{_table(table, result.units)}"
     if limits := (result.model.card if result.model else result.settings).get("limits"):
         yield f"<h2>Limits</h2>{_items(limits)}"
     paragraph, references = methods(result)
@@ -77,7 +80,10 @@ def report_html(result: Result) -> str:
 
 def figure_bundle(result: Result, size: str = "one column", dpi: int = 600) -> bytes:
     """Return a zip of every figure in every format, with its data, and every table."""
-    files = {f"tables/{safe_name(name)}.csv": csv_file(table) for name, table in result.tables.items()}
+    files = {
+        f"tables/{safe_name(name)}.csv": csv_file(with_meanings(table))
+        for name, table in result.tables.items()
+    }
     for number, chart in enumerate((c for section in all_sections(result) for c in section.charts), 1):
         stem = f"figures/{number:02}-{chart.file_name}"
         files[f"{stem}.csv"] = csv_file(chart.data)

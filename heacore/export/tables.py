@@ -1,8 +1,12 @@
 """Tables for spreadsheets and for reading."""
 
+import re
+from collections.abc import Mapping
+
+import numpy as np
 import pandas as pd
 
-from heacore.labels import label
+from heacore.labels import label, with_unit
 
 _IN_UNITS = ("observed", "predicted", "low", "high", "interval_width", "expected_gain")
 TEMPLATE = """\
@@ -39,17 +43,21 @@ def csv_file(table: pd.DataFrame) -> bytes:
     return to_csv(table).encode("utf-8-sig")
 
 
-def headings(table: pd.DataFrame, unit: str = "") -> dict[str, str]:
-    """Name each column for reading; `unit` is that of the predicted property."""
-    names = {}
-    for name in table:
-        stem, _, end = name.rpartition("_")
-        if end in ("low", "high") and stem in table and stem != "rmse":
-            names[name] = "90% from" if end == "low" else "90% to"  # Beside the value itself.
-        else:
-            has_unit = name in _IN_UNITS or name.startswith(("mae", "rmse")) or f"{name}_low" in table
-            names[name] = label(name, unit if has_unit else "")
-    return names
+def headings(table: pd.DataFrame, units: Mapping[str, str]) -> dict[str, str]:
+    """Name each column for reading. `units` holds those of the measured or predicted properties."""
+    return {name: _heading(name, table, units) for name in table}
+
+
+def _heading(name: str, table: pd.DataFrame, units: Mapping[str, str]) -> str:
+    stem, _, end = name.rpartition("_")
+    if name in units:
+        return label(name, units[name])
+    if end in ("low", "high") and stem in table and stem != "rmse":
+        return "90% from" if end == "low" else "90% to"  # Beside the value itself.
+    if (measured := name.removeprefix("nearest_")) in units:
+        return with_unit(f"Its {measured}", units[measured])
+    in_units = name in _IN_UNITS or name.startswith(("mae", "rmse"))
+    return label(name, next(iter(units.values())) if in_units and len(units) == 1 else None)
 
 
 def brief(predictions: pd.DataFrame) -> pd.DataFrame:
@@ -63,10 +71,21 @@ def brief(predictions: pd.DataFrame) -> pd.DataFrame:
     return predictions.drop(columns=details).assign(outside_the_data=warnings)
 
 
-def decimals(column: pd.Series) -> int:
-    """Return enough decimals to show a column to about three figures, and no more than it has."""
-    if str(column.name).endswith("(g)"):
-        return 3
-    values, typical = column.dropna(), column.abs().median()
-    most = 0 if typical >= 100 else 1 if typical >= 10 else 2 if typical >= 1 else 3
-    return next((places for places in range(most) if (values.round(places) == values).all()), most)
+def number_format(column: pd.Series) -> str:
+    """Return a printf format that shows about three significant figures, and no more than the column has."""
+    values = column[np.isfinite(column) & (column != 0)].abs()
+    if values.empty:
+        return "%.0f"
+    if not 1e-3 <= values.median() < 1e7 and not _is_share(column):
+        return "%.2e"
+    most = 3 if _is_share(column) else max(2 - int(np.floor(np.log10(values.median()))), 0)
+    if str(column.name).endswith("(g)"):  # As a balance reads, unless a trace needs more.
+        most = max(3, 2 - int(np.floor(np.log10(values.min()))))
+    elif values.min() < 10**-most and not _is_share(column):
+        return "%.3g" if values.max() < 1000 else "%.5g"
+    return f"%.{next((places for places in range(most) if (values.round(places) == values).all()), most)}f"
+
+
+def _is_share(column: pd.Series) -> bool:
+    """Tell probabilities, for which 0.000 is the right reading of a tiny value."""
+    return bool(re.search("(?:^|_)p_(?!value)", str(column.name))) and column.dropna().between(0, 1).all()

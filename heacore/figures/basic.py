@@ -7,7 +7,7 @@ import pandas as pd
 
 from heacore.chemistry.phases import in_phase_order
 from heacore.figures.chart import GREY, Axis, Chart, Series, styles
-from heacore.labels import label, symbol
+from heacore.labels import in_sentence, label, symbol
 
 MAX_POINTS = 3000  # Per scatter plot; its table keeps every row.
 _BLUES = ("#F7FBFF", "#9ECAE1", "#4292C6", "#08306B")
@@ -68,7 +68,7 @@ def parity(title: str, table: pd.DataFrame, quantity: str, group: str | None = N
     """Draw `predicted` against `observed`, with the line on which they agree."""
     chart, values = scatter(title, table, "observed", "predicted", group), table[["observed", "predicted"]]
     ends = [values.min(axis=None), values.max(axis=None)]
-    quantity = quantity[:1].lower() + quantity[1:] if quantity[1:2].islower() else quantity
+    quantity = in_sentence(quantity)
     series = [Series("guide", ends, ends, style=GREY), *chart.series]
     return Chart(
         title, series, table, Axis(f"Measured {quantity}"), Axis(f"Predicted {quantity}"), aspect=0.9
@@ -77,14 +77,10 @@ def parity(title: str, table: pd.DataFrame, quantity: str, group: str | None = N
 
 def _heatmap(title: str, matrix: pd.DataFrame, text: pd.DataFrame | None, x: str = "", y: str = "") -> Chart:
     """Colour a matrix of values between −1 and 1, and write the text in its cells."""
-    values, (rows, columns) = matrix.to_numpy(float), np.indices(matrix.shape)
-    series = [Series("heatmap", columns[0], rows[:, 0], values=values)]
-    if text is not None:
-        words, dark, size = text.to_numpy(), np.abs(values) > 0.6, 1 if len(matrix) < 7 else 0.8
-        for cells, colour in ((dark, "#FFFFFF"), (~dark & (words != ""), "#000000")):
-            series.append(
-                Series("text", columns[cells], rows[cells], "", colour, text=words[cells], size=size)
-            )
+    cells = Series(
+        "heatmap", np.arange(matrix.shape[1]), np.arange(len(matrix)), values=matrix.to_numpy(float)
+    )
+    series = [cells if text is None else replace(cells, text=text.to_numpy())]
     across = Axis(x, list(matrix.columns), (-0.5, matrix.shape[1] - 0.5))
     down = Axis(y, list(matrix.index), (len(matrix) - 0.5, -0.5))
     return Chart(title, series, matrix.rename_axis(y or "name").reset_index(), across, down, aspect=0.85)
@@ -123,5 +119,5 @@ def convergence(title: str, table: pd.DataFrame, x: str, y: str) -> Chart:
 def estimates(title: str, table: pd.DataFrame, category: str, value: str, axis: str) -> Chart:
     """Draw a point per row, with its interval from the `_low` and `_high` columns."""
     names, low, high = list(table[category]), table[f"{value}_low"], table[f"{value}_high"]
-    points = Series("points", range(len(table)), table[value], low=low, high=high, text=names, size=1.2)
-    return Chart(title, [points], table, Axis("", names, (-0.6, len(table) - 0.4)), Axis(axis), aspect=0.8)
+    points = Series("points", table[value], range(len(table)), low=low, high=high, text=names, size=1.2)
+    return Chart(title, [points], table, Axis(axis), Axis.downwards("", names), aspect=0.8)

@@ -31,9 +31,9 @@ class Series:
     Attributes:
         kind: "band" fills from `low` to `high`; "area" fills polygons that NaN separates; "bars"
             and "hbars" rise from `low` or zero; "boxes" summarize the `y` of each `x`; "heatmap"
-            colours a matrix of `values`; "hover" is invisible; "text" writes `text`.
+            colours a matrix of `values` and writes one of `text`; "hover" is invisible; "text" writes `text`.
         style: Index into the palette, or a colour.
-        low, high: Also the error bars of "points".
+        low, high: Also the horizontal error bars of "points".
         values: Also colours "points" on the chart's scale.
     """
 

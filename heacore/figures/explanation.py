@@ -8,7 +8,7 @@ import pandas as pd
 
 from heacore.figures import basic
 from heacore.figures.chart import BLUE, GREY, INK, RED, Axis, Chart, Series
-from heacore.labels import label, measure, unitless_label
+from heacore.labels import label, measure, unitless_label, with_unit
 from heacore.model import Result
 
 SHOWN = 12
@@ -18,7 +18,16 @@ _LOW_TO_HIGH = ("#56B4E9", "#7A5195", "#7F0000")
 def quantity(result: Result, output: str) -> str:
     if result.settings["classes"]:
         return f"probability of {output}"
-    return f"{output} ({result.unit})" if result.unit not in output else output
+    return with_unit(output, result.unit)
+
+
+def with_meanings(table: pd.DataFrame) -> pd.DataFrame:
+    """Put each feature's readable name and unit before its internal name."""
+    if "feature" not in table or "meaning" in table:
+        return table
+    named = table.copy()
+    named.insert(table.columns.get_loc("feature"), "meaning", table.feature.map(label))
+    return named
 
 
 def ranked_features(table: pd.DataFrame) -> pd.Series:
@@ -45,12 +54,17 @@ def beeswarm(table: pd.DataFrame, quantity: str) -> Chart:
     ]
     axes = Axis(f"SHAP, {quantity}"), Axis.downwards("", list(map(unitless_label, features)))
     return Chart(
-        "SHAP beeswarm", series, rows, *axes, Axis("Feature value", ("low", "high"), (0, 1)), _LOW_TO_HIGH
+        "SHAP beeswarm",
+        series,
+        with_meanings(rows),
+        *axes,
+        Axis("Feature value", ("low", "high"), (0, 1)),
+        _LOW_TO_HIGH,
     )
 
 
 def dependence(table: pd.DataFrame, quantity: str, feature: str) -> Chart:
-    chart = basic.scatter("SHAP dependence", table[table.feature == feature], "value", "shap")
+    chart = basic.scatter("SHAP dependence", with_meanings(table[table.feature == feature]), "value", "shap")
     return replace(chart, x=Axis(label(feature)), y=Axis(f"SHAP, {quantity}"))
 
 
@@ -74,7 +88,7 @@ def waterfall(table: pd.DataFrame, quantity: str) -> Chart:
         Series("guide", [prediction, prediction], ends, f"This alloy: {measure(prediction)}", INK),
     ]
     axes = Axis(quantity[:1].upper() + quantity[1:]), Axis.downwards("", names)
-    return Chart("SHAP waterfall", series, ranked, *axes, aspect=0.85)
+    return Chart("SHAP waterfall", series, with_meanings(ranked), *axes, aspect=0.85)
 
 
 def _reading(feature: str, value: float) -> str:

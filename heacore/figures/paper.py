@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from matplotlib import font_manager, rc_context, rcParams
+from matplotlib import font_manager, rc_context
 from matplotlib.axes import Axes
 from matplotlib.axis import XAxis, YAxis
 from matplotlib.cm import ScalarMappable
@@ -16,6 +16,7 @@ from matplotlib.colors import LinearSegmentedColormap, Normalize
 from matplotlib.figure import Figure
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
+from matplotlib.text import Text
 
 from heacore.errors import InputError
 from heacore.figures.chart import SUBSCRIPT, Axis, Chart, Series
@@ -26,6 +27,7 @@ _DASHES = ("-", "--", "-.", ":", (0, (6, 2)), (0, (6, 2, 1, 2)), (0, (3, 1, 1, 1
 _HATCHES = ("", "////", "....", "\\\\\\\\", "xxxx", "----", "||||", "++++")
 _GLOBAL_SETTINGS = threading.Lock()  # matplotlib's settings are shared by all threads.
 _MM_PER_INCH = 25.4
+_SUBSCRIPT_SCALE = 0.7  # matplotlib's.
 _ROW_LETTERS = 42  # Longer row labels wrap.
 
 
@@ -57,11 +59,11 @@ def _text(text: object, width: int = 200) -> str:
 class _Canvas:
     axes: Axes
     scale: ScalarMappable
-    points: float
+    size: Size
 
     def draw(self, series: Series) -> Any:
         """Draw a series, and return what stands for it in the legend."""
-        axes, colour, stroke = self.axes, series.colour("black"), self.points / 14
+        axes, colour, stroke = self.axes, series.colour("black"), self.size.points / 14
         x, y = np.asarray(series.x, dtype=float), np.asarray(series.y, dtype=float)
         low = 0 if series.low is None else np.asarray(series.low)
         fill: dict[str, Any] = {"facecolor": colour, "alpha": series.opacity, "linewidth": 0}
@@ -83,15 +85,28 @@ class _Canvas:
             case "boxes":
                 return self._boxes(x, y, series.size, hatched | {"edgecolor": "black", "linewidth": stroke})
             case "heatmap":
-                vmin, vmax = self.scale.get_clim()
-                return axes.pcolormesh(x, y, series.values, cmap=self.scale.cmap, vmin=vmin, vmax=vmax)
+                return self._heatmap(series)
             case "text":
-                size = self.points * max(series.size, 5 / 7)
-                for at_x, at_y, text in zip(x, y, series.text, strict=True):
-                    axes.text(at_x, at_y, _text(text), color=colour, ha="center", va="center", size=size)
+                self._write(x, y, series.text, colour, series.size)
             case "points":
                 return self._points(series, x, y, colour)
         return None
+
+    def _write(self, x: np.ndarray, y: np.ndarray, texts: Any, colour: str, scale: float) -> None:
+        points = max(scale * self.size.points, self.size.least_points)
+        for at_x, at_y, text in zip(x, y, texts, strict=True):
+            self.axes.text(at_x, at_y, _text(text), color=colour, ha="center", va="center", size=points)
+
+    def _heatmap(self, series: Series) -> Any:
+        if series.text is not None:
+            rows, columns = np.indices(series.values.shape)
+            dark, scale = np.abs(series.values) > 0.6, 1 if len(rows) < 7 else 0.8
+            for cells, colour in ((dark, "white"), (~dark, "black")):
+                self._write(columns[cells], rows[cells], series.text[cells], colour, scale)
+        vmin, vmax = self.scale.get_clim()
+        return self.axes.pcolormesh(
+            series.x, series.y, series.values, cmap=self.scale.cmap, vmin=vmin, vmax=vmax
+        )
 
     def _polygons(self, x: np.ndarray, y: np.ndarray, style: dict[str, Any]) -> Any:
         pieces = np.split(np.c_[x, y], np.flatnonzero(np.isnan(x)) + 1)[:-1]  # Each ends in its NaN.
@@ -100,7 +115,7 @@ class _Canvas:
 
     def _boxes(self, x: np.ndarray, y: np.ndarray, width: float, style: dict[str, Any]) -> Any:
         line, positions = {"color": "black", "linewidth": style["linewidth"]}, np.unique(x)
-        fliers = {"markersize": self.points / 3.5, "markeredgewidth": style["linewidth"]}
+        fliers = {"markersize": self.size.points / 3.5, "markeredgewidth": style["linewidth"]}
         looks: dict[str, Any] = dict.fromkeys(("medianprops", "whiskerprops", "capprops"), line)
         looks |= {"boxprops": style, "flierprops": fliers, "patch_artist": True, "manage_ticks": False}
         samples = [y[(x == position) & np.isfinite(y)] for position in positions]
@@ -108,22 +123,22 @@ class _Canvas:
 
     def _points(self, series: Series, x: np.ndarray, y: np.ndarray, colour: str) -> Any:
         if series.low is not None:
-            self.axes.vlines(x, series.low, series.high, color=colour, linewidth=self.points / 10)
+            self.axes.hlines(y, series.low, series.high, color=colour, linewidth=self.size.points / 10)
         face = colour if series.values is None else self.scale.to_rgba(np.asarray(series.values))
         return self.axes.scatter(
             x,
             y,
-            s=(0.55 * self.points * series.size) ** 2,
+            s=(0.55 * self.size.points * series.size) ** 2,
             marker=_MARKERS[series.variant],
             facecolors="none" if series.hollow else face,
             edgecolors=colour if series.hollow else "white",
-            linewidths=self.points / (9 if series.hollow else 30),
+            linewidths=self.size.points / (9 if series.hollow else 30),
             alpha=series.opacity,
             zorder=3,
         )
 
 
-def _label_axis(side: XAxis | YAxis, axis: Axis, letters: int) -> None:
+def _label_axis(side: XAxis | YAxis, axis: Axis, letters: int, size: Size) -> None:
     """`letters` is about how many characters fit along this axis."""
     side.set_label_text(_text(axis.label, letters))
     if not (names := axis.categories):
@@ -134,7 +149,7 @@ def _label_axis(side: XAxis | YAxis, axis: Axis, letters: int) -> None:
     width = 24 if upright else room + 1 if across else _ROW_LETTERS
     side.set_ticks(range(len(names)), [_text(name, width) for name in names], rotation=90 * upright)
     if across and len(names) > letters / 3:
-        side.set_tick_params(labelsize=5 / 7 * rcParams["font.size"])
+        side.set_tick_params(labelsize=size.least_points)
 
 
 def _inches(chart: Chart, size: Size) -> tuple[float, float]:
@@ -148,11 +163,11 @@ def _figure(chart: Chart, size: Size) -> Figure:
     width, height = _inches(chart, size)
     figure = Figure((width, height), layout="constrained", facecolor="white")
     axes, colours = figure.add_subplot(), LinearSegmentedColormap.from_list("scale", chart.colours)
-    canvas = _Canvas(axes, ScalarMappable(Normalize(*chart.scale.limits or (0, 1)), colours), size.points)
+    canvas = _Canvas(axes, ScalarMappable(Normalize(*chart.scale.limits or (0, 1)), colours), size)
     drawn = [(canvas.draw(series), _text(series.name, 45)) for series in chart.series if len(series.x)]
     letters = int(width * 72 / size.points * 1.55)
-    _label_axis(axes.xaxis, chart.x, letters)
-    _label_axis(axes.yaxis, chart.y, int(0.9 * letters * height / width))
+    _label_axis(axes.xaxis, chart.x, letters, size)
+    _label_axis(axes.yaxis, chart.y, int(0.9 * letters * height / width), size)
     axes.set(**{name: axis.limits for name, axis in (("xlim", chart.x), ("ylim", chart.y)) if axis.limits})
     if chart.bare:
         axes.set_aspect("equal")
@@ -177,6 +192,12 @@ def _colour_bar(figure: Figure, canvas: _Canvas, scale: Axis) -> None:
         bar.set_ticks(scale.limits, labels=scale.categories)
 
 
+def _keep_subscripts_legible(figure: Figure, size: Size) -> None:
+    for text in figure.findobj(Text):
+        if "$_{" in text.get_text():
+            text.set_fontsize(max(float(text.get_fontsize()), size.least_subscript / _SUBSCRIPT_SCALE))
+
+
 def export_figure(chart: Chart, file_format: str = "pdf", size: str = "one column", dpi: int = 600) -> bytes:
     """Return the chart as "svg", "pdf" or "png", at one of `SIZES`."""
     if file_format not in FORMATS or size not in SIZES or not 50 <= dpi <= MAX_DPI:
@@ -184,5 +205,7 @@ def export_figure(chart: Chart, file_format: str = "pdf", size: str = "one colum
         raise InputError(f"Choose a format ({formats}), a size ({sizes}) and 50 to {MAX_DPI} dpi.")
     buffer = io.BytesIO()
     with _GLOBAL_SETTINGS, rc_context(_settings(SIZES[size].points)):
-        _figure(chart, SIZES[size]).savefig(buffer, format=file_format, dpi=dpi, facecolor="white")
+        figure = _figure(chart, SIZES[size])
+        _keep_subscripts_legible(figure, SIZES[size])
+        figure.savefig(buffer, format=file_format, dpi=dpi, facecolor="white")
     return buffer.getvalue()

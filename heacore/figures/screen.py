@@ -39,8 +39,8 @@ def _points(series: Series, colour: str) -> dict[str, Any]:
         marker |= {"color": _numbers(series.values), "coloraxis": "coloraxis"}
     trace: dict[str, Any] = {"mode": "markers", "marker": marker}
     if series.low is not None:
-        above, below = map(_numbers, (np.subtract(series.high, series.y), np.subtract(series.y, series.low)))
-        trace["error_y"] = {"array": above, "arrayminus": below, "color": colour, "thickness": 1.2}
+        above, below = map(_numbers, (np.subtract(series.high, series.x), np.subtract(series.x, series.low)))
+        trace["error_x"] = {"array": above, "arrayminus": below, "color": colour, "thickness": 1.2}
     return trace
 
 
@@ -65,8 +65,18 @@ def _shape(series: Series, colour: str) -> dict[str, Any]:
         case "boxes":
             return {"type": "box", "marker": {**marker, "size": 4}, "width": series.size, "hoverinfo": "y"}
         case "heatmap":
-            z = _numbers(series.values)
-            return {"type": "heatmap", "z": z, "coloraxis": "coloraxis", "hoverinfo": "x+y+z"}
+            cells = {
+                "type": "heatmap",
+                "z": _numbers(series.values),
+                "coloraxis": "coloraxis",
+                "hoverinfo": "x+y+z",
+            }
+            # Plotly sizes this text to fit its cell, however narrow the screen.
+            return (
+                cells
+                if series.text is None
+                else cells | {"text": series.text.tolist(), "texttemplate": "%{text}"}
+            )
         case "text":
             text, font = list(map(_text, series.text)), {"color": colour, "size": 12 * series.size}
             return {"mode": "text", "text": text, "textfont": font, "cliponaxis": False, **inert}
@@ -78,7 +88,7 @@ def _shape(series: Series, colour: str) -> dict[str, Any]:
 def _trace(series: Series, ink: str) -> dict[str, Any]:
     trace = {"type": "scatter", "x": _numbers(series.x), "y": _numbers(series.y), "opacity": series.opacity}
     trace |= {"name": _text(series.name), "showlegend": bool(series.name)}
-    if series.text is not None and series.kind != "text":
+    if series.text is not None and series.kind not in ("text", "heatmap"):
         trace["hovertext"] = [_text(text) for text in series.text]
     return trace | _shape(series, series.colour(ink))
 
@@ -93,7 +103,7 @@ def _axis(axis: Axis, *, bare: bool, wrap: int) -> dict[str, Any]:
 
 
 def plotly_spec(chart: Chart, ink: str = "#222222") -> dict[str, Any]:
-    title = {"text": _text(chart.legend_title)}
+    title = {"text": _text(chart.legend_title), "side": "top"}
     layout = {
         "xaxis": _axis(chart.x, bare=chart.bare, wrap=18),
         "yaxis": _axis(chart.y, bare=chart.bare, wrap=60) | ({"scaleanchor": "x"} if chart.bare else {}),

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from heacore.design.sweeps import MODEL_LABELLED
 from heacore.figures.chart import BLUE, INK, Axis, Chart, Series, styles
 from heacore.labels import label, unitless_label
 
@@ -14,16 +15,24 @@ def classes_in(table: pd.DataFrame, target: str) -> list[str]:
 def sweep(table: pd.DataFrame, target: str, unit: str, element: str, current: float) -> Chart:
     """Draw the output of `sweeps.sweep`: probabilities, or a value in its interval."""
     columns = {name: column.to_numpy() for name, column in table.items()}  # Quicker to slice.
-    known = columns["kind"] == "measured"
+    known = columns["kind"] != "predicted"
     line = {name: values[~known] for name, values in columns.items()}
     at, formulas, measured = (columns[name][known] for name in ("percent", "formula", target))
-    x, series = line["percent"], []
+    x, series, note = line["percent"], [], ""
     if classes := classes_in(table, target):
-        axis, bottom, top = Axis("Probability (marks: measured)", limits=(-0.02, 1.12)), 0.0, 1.0
+        extracted = columns["kind"][known] == MODEL_LABELLED
+        note = "Marks: measured" + "; hollow: model-labelled" * bool(extracted.any())
+        axis, bottom, top = Axis("Probability", limits=(-0.02, 1.16)), 0.0, 1.0
         for name, style in styles(classes).items():
-            marks, text = at[measured == name], formulas[measured == name] + f": {name}"
             series.append(Series("line", x, line[f"{target}_p_{name}"], name, style))
-            series.append(Series("points", marks, np.full(len(marks), 1.06), "", style, text=text))
+            for rows, height, hollow in ((~extracted, 1.05, False), (extracted, 1.11, True)):
+                rows = rows & (measured == name)
+                text = formulas[rows] + f": {name}" + ", model-labelled" * hollow
+                series.append(
+                    Series(
+                        "points", at[rows], np.full(len(text), height), "", style, text=text, hollow=hollow
+                    )
+                )
     else:
         low, high = line[f"{target}_low"], line[f"{target}_high"]
         axis, bottom, top = Axis(label(target, unit)), float(low.min()), float(high.max())
@@ -33,7 +42,9 @@ def sweep(table: pd.DataFrame, target: str, unit: str, element: str, current: fl
     series += _outside(x, ~line[f"{target}_in_domain"].astype(bool), bottom, top)
     series.append(Series("guide", [current, current], [bottom, top], "This alloy", INK))
     title = f"{unitless_label(target)} against {element}"
-    return Chart(title, series, table, Axis(f"{element} (at%)", limits=(-1, x[-1] + 1)), axis)
+    return Chart(
+        title, series, table, Axis(f"{element} (at%)", limits=(-1, x[-1] + 1)), axis, legend_title=note
+    )
 
 
 def _outside(x: np.ndarray, outside: np.ndarray, bottom: float, top: float) -> list[Series]:

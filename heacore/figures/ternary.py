@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from heacore.design.sweeps import MEASURED, MODEL_LABELLED
 from heacore.figures.chart import GREY, INK, SEQUENTIAL, Axis, Chart, Series, styles
 from heacore.figures.sweep import classes_in
 from heacore.labels import label, measure, unitless_label
@@ -18,7 +19,7 @@ def _layer(kind: Any, points: np.ndarray, *details: Any, **options: Any) -> Seri
 
 
 def _place(rows: pd.DataFrame) -> np.ndarray:
-    return rows[["a", "b", "c"]].to_numpy(float) @ _CORNERS / 100
+    return rows.iloc[:, -3:].to_numpy(float) @ _CORNERS / 100
 
 
 def _cells(rows: pd.DataFrame, divisions: float) -> np.ndarray:
@@ -38,9 +39,12 @@ def _levels(values: pd.Series) -> Iterator[tuple[str, str, pd.Series]]:
         yield f"{band * step:.4g}–{(band + 1) * step:.4g}", SEQUENTIAL[shade], bands == band
 
 
-def ternary(table: pd.DataFrame, target: str, unit: str, corners: list[str]) -> Chart:
-    """Draw the output of `sweeps.ternary`; `corners` names a, b and c."""
-    cells, measured = table[table.kind.str.endswith("cell")], table[table.kind == "measured"]
+def ternary(table: pd.DataFrame, target: str, unit: str) -> Chart:
+    """Draw the output of `sweeps.ternary`."""
+    corners = [name.removesuffix(" (at%)") for name in table.columns[-3:]]
+    cells = table[table.kind.str.endswith("cell")]
+    measured = table[table.kind == MEASURED]
+    extracted = table[table.kind == MODEL_LABELLED]
     divisions, classes = np.sqrt(len(cells)), classes_in(table, target)
     by_class = [(name, style, cells[target] == name) for name, style in styles(classes).items()]
     series = [
@@ -59,6 +63,15 @@ def ternary(table: pd.DataFrame, target: str, unit: str, corners: list[str]) -> 
         *_grid(),
         _layer("hover", _place(cells).round(4), text=notes(cells)),
         _layer("points", _place(measured), "Measured", "#000000", text=notes(measured), size=0.8),
+        _layer(
+            "points",
+            _place(extracted),
+            "Model-labelled",
+            "#000000",
+            text=notes(extracted),
+            size=0.7,
+            hollow=True,
+        ),
         _layer("points", _place(here), "This alloy", "#E8112D", size=1.9, hollow=True),
         Series("text", [0.5, 1.0, 0.02], [0.91, -0.1, -0.1], style=INK, text=corners),
         Series("text", [0.5], [-0.1], style=GREY, text=["at%"]),

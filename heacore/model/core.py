@@ -16,7 +16,6 @@ from heacore.chemistry.elements import ElementTable, element_table
 from heacore.chemistry.features import feature
 from heacore.datasets import Dataset
 from heacore.errors import InputError
-from heacore.files import write_files
 from heacore.model.domain import Domain
 from heacore.model.expressions import Expression
 from heacore.model.outputs import ClassOutput, Output
@@ -87,10 +86,10 @@ class Model:
         return predictions([self], alloys if isinstance(alloys, Alloys) else Alloys.parse(alloys))
 
     def save(self, folder: str | Path) -> None:
-        """Write `model.json` and `arrays.npz` into the folder."""
-        from heacore.model.storage import model_files
+        """Write `model.json` and `arrays.npz`, in place of an earlier model but never into another's run."""
+        from heacore.model.storage import save_model
 
-        write_files(Path(folder), model_files(self))
+        save_model(self, Path(folder))
 
 
 def predictions(models: Sequence[Model], alloys: Alloys) -> pd.DataFrame:

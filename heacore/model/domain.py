@@ -52,6 +52,9 @@ class Domain:
             largest_overlap(queries, np.array([self._parts[symbol] for symbol in shared]), overlap)
         return np.maximum(1 - overlap / _PARTS, 0)
 
+    def holds(self, alloys: Alloys) -> np.ndarray:
+        return self.columns(alloys, self.distance(alloys))["_in_domain"]
+
     def columns(self, alloys: Alloys, distance: np.ndarray) -> dict[str, np.ndarray]:
         """Return the in-domain flag, and the reason wherever it is false."""
         limits = [self.supported[s] + MARGIN if s in self.supported else TRACE for s in alloys.elements]

@@ -3,13 +3,22 @@
 They release the GIL and are serial, which makes them safe to call from any thread.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 from numba import njit
 
 _BLOCK = 128
 
 
-@njit(cache=True, nogil=True)
+def _compiled(function: Callable[..., None]) -> Callable[..., None]:
+    try:
+        return njit(function, cache=True, nogil=True)
+    except RuntimeError:  # A read-only install has nowhere to keep the cache.
+        return njit(function, nogil=True)
+
+
+@_compiled
 def sum_leaves(
     inputs: np.ndarray,
     roots: np.ndarray,
@@ -43,7 +52,7 @@ def sum_leaves(
                     totals[row, column] += leaves[leaf, column]
 
 
-@njit(cache=True, nogil=True)
+@_compiled
 def largest_overlap(queries: np.ndarray, known: np.ndarray, out: np.ndarray) -> None:
     """For each query, find the most atoms shared with a known alloy (elements × alloys, uint16)."""
     overlap = np.empty(known.shape[1], np.uint16)
@@ -61,7 +70,7 @@ def largest_overlap(queries: np.ndarray, known: np.ndarray, out: np.ndarray) -> 
         out[row] = best
 
 
-@njit(cache=True, nogil=True)
+@_compiled
 def mark_undominated(gains: np.ndarray, out: np.ndarray) -> None:
     """Mark the Pareto front among rows sorted in falling lexicographic order."""
     front, size = np.empty(len(gains), np.int64), 0

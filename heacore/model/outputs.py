@@ -55,6 +55,12 @@ class ClassOutput:
         shares = counts / len(labels)
         return cls(classes, kinds.tolist(), membership, np.sqrt(np.maximum(RARE_SHARE / shares, 1)))
 
+    def check(self) -> None:
+        """Refuse names that have changed places, which a file without a checksum would not show."""
+        for kind, position in zip(self.kinds, self.membership.argmax(axis=1), strict=True):
+            if kind in self.classes and self.classes[position] != kind:
+                raise ValueError("its class names are out of order")
+
     def encode(self, labels: np.ndarray) -> np.ndarray:
         return (labels[:, None] == np.array(self.kinds)).astype(float)
 

@@ -9,29 +9,14 @@ import pandas as pd
 
 import heacore
 from heacore.errors import InputError
-from heacore.files import read_json, reading, to_json, write_files
+from heacore.files import read_json, reading, save_folder, saved_files, to_json
 from heacore.model.core import Model
-from heacore.model.storage import load_model, model_files
-
-COMPANIONS = ("NoGPF", "GPFOnly")
-_TITLES = {
-    "auto": "Model of {target} on {dataset}",
-    "mtl-amwo": "MTL-AMWO for {target} on {dataset}",
-    "adapt": "Adaptation of {target} to {target_alloys}",
-    "screen": "Search of {palette}",
-    "explain": "Explanation of {target}",
-    "alloy": "Alloy {formula}",
-    "model": "Model of {target}",
-}
+from heacore.model.storage import COMPANIONS, RUN_FILES, load_model, model_files
 
 
 def _versions() -> dict[str, str]:
     libraries = {name: version(name) for name in ("numpy", "pandas", "scikit-learn", "gplearn", "shap")}
     return {"heacore": heacore.__version__, **libraries}
-
-
-def title(kind: str, settings: dict[str, Any]) -> str:
-    return _TITLES[kind].format_map(settings | {"palette": "-".join(settings.get("elements", ()))})
 
 
 @dataclass(frozen=True, repr=False)
@@ -65,19 +50,20 @@ class Result:
         return cls("model", {"scores": model.card["scores"]}, settings, [], model)
 
     @property
-    def title(self) -> str:
-        return title(self.kind, self.settings)
-
-    @property
     def unit(self) -> str:
         return self.model.unit if self.model else self.settings.get("unit", "")
+
+    @property
+    def units(self) -> dict[str, str]:
+        """The unit of each property that it predicts."""
+        return self.settings.get("units") or {self.settings["target"]: self.unit}
 
     @property
     def scores(self) -> pd.DataFrame:
         return self.tables["scores"]
 
     def files(self) -> dict[str, bytes]:
-        """Return the contents of a saved run; `result.json` comes last and marks it complete."""
+        """Return the contents of a saved run."""
         files = model_files(self.model) if self.model else {}
         for folder, companion in self.companions.items():
             files |= {f"{folder}/{name}": content for name, content in model_files(companion).items()}
@@ -86,13 +72,19 @@ class Result:
         document["models"] = ["."] * bool(self.model) + list(self.companions)
         return files | {"result.json": to_json(document)}
 
-    def save(self, folder: str | Path) -> None:
-        write_files(Path(folder), self.files())
+    def save(self, folder: str | Path, *, overwrite: bool = True) -> None:
+        """Save the whole run or, if anything goes wrong, leave the folder as it was."""
+        save_folder(Path(folder), self.files(), replaces=RUN_FILES, check=None if overwrite else check_vacant)
+
+
+def check_vacant(folder: Path) -> None:
+    if any((saved_files(folder) / name).exists() for name in RUN_FILES):
+        raise InputError(f"'{folder}' holds a run already. Choose another folder, or add --overwrite.")
 
 
 def load_result(folder: str | Path, *, with_models: bool = True) -> Result:
     """Open a saved run. A folder that holds only a model opens as a Result of that model."""
-    path = Path(folder) / "result.json"
+    path = saved_files(folder) / "result.json"
     if not path.is_file() and path.with_name("model.json").is_file():
         with reading(path.with_name("model.json")):
             return Result.of_model(load_model(folder))

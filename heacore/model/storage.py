@@ -12,7 +12,7 @@ from heacore.chemistry.alloys import Alloys
 from heacore.chemistry.elements import ElementTable, element_table
 from heacore.datasets import Dataset
 from heacore.errors import InputError
-from heacore.files import read_json, reading, to_json
+from heacore.files import read_json, reading, save_folder, saved_files, to_json
 from heacore.model.core import Model
 from heacore.model.expressions import Expression, Scaling
 from heacore.model.outputs import ClassOutput, NumericOutput
@@ -20,6 +20,9 @@ from heacore.model.predictors import Forest, Kernel, Linear, Neighbours
 
 MAX_ARRAY_BYTES = 2_000_000_000
 PROBES = 8
+COMPANIONS = ("NoGPF", "GPFOnly")
+_MODEL_FILES = ("model.json", "arrays.npz")
+RUN_FILES = ("result.json", *_MODEL_FILES, *(f"{c}/{name}" for c in COMPANIONS for name in _MODEL_FILES))
 
 _CLASSES = (
     *(Model, Dataset, Alloys, ElementTable, Expression, Scaling),
@@ -77,17 +80,30 @@ def dataset_files(dataset: Dataset) -> dict[str, bytes]:
 
 
 def load_dataset(folder: Path) -> Dataset:
-    with reading(path := folder / "dataset.json"):
-        return _decode(read_json(path)["dataset"], unpack(folder / "arrays.npz"))
+    with reading(path := saved_files(folder) / "dataset.json"):
+        return _decode(read_json(path)["dataset"], unpack(path.with_name("arrays.npz")))
 
 
 def model_files(model: Model) -> dict[str, bytes]:
     return _files("model", model, probes=_probe(model))
 
 
+def save_model(model: Model, folder: Path) -> None:
+    def spare_a_run(folder: Path) -> None:
+        if (folder / "result.json").exists():
+            raise InputError(f"'{folder}' holds a run of another model. Choose another folder.")
+
+    files = model_files(model)
+    earlier = saved_files(folder) / "model.json"
+    with reading(earlier):
+        saved_already = earlier.is_file() and earlier.read_bytes() == files["model.json"]
+    if not saved_already or not earlier.with_name("result.json").exists():
+        save_folder(folder, files, replaces=RUN_FILES, check=spare_a_run)
+
+
 def load_model(folder: str | Path) -> Model:
     """Open a saved model, or the model of a saved run, and replay its probe predictions."""
-    path = Path(folder) / "model.json"
+    path = saved_files(folder) / "model.json"
     if not path.is_file():
         raise InputError(f"'{folder}' holds no model. Give a folder made by train, adapt or save.")
     document, arrays = read_json(path), unpack(path.with_name("arrays.npz"))
@@ -98,6 +114,8 @@ def load_model(folder: str | Path) -> Model:
         for predictor in model.predictors:
             if isinstance(predictor, Forest):
                 predictor.check(len(model.features))
+        if isinstance(model.output, ClassOutput):
+            model.output.check()
         expected = np.array(document["probes"])
         # A tree may round an input the other way on another machine, hence the slack.
         if not np.allclose(_probe(model), expected, rtol=0, atol=0.02 * np.abs(expected).max()):

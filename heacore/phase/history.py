@@ -1,6 +1,5 @@
 """The history library: one file per solved problem, beside those that ship with the package."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -12,7 +11,7 @@ from heacore.chemistry.alloys import Alloys
 from heacore.chemistry.elements import TABLES
 from heacore.datasets import Dataset
 from heacore.errors import InputError
-from heacore.files import home, read_json, reading, to_json, write_files
+from heacore.files import digest, home, read_json, reading, to_json, write_files
 from heacore.phase.settings import Settings
 
 SEEDED = TABLES / "history.json"
@@ -40,7 +39,7 @@ class History:
 
     @cached_property
     def key(self) -> str:
-        return hashlib.sha256(to_json(asdict(self))).hexdigest()[:16]
+        return digest(to_json(asdict(self)))
 
     def check(self) -> "History":
         Alloys.parse(self.formulas)

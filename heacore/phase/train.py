@@ -154,7 +154,7 @@ def _test(
     by_components = tables.scores_by_components(labels[test], predicted, alloys.components[test])
     scores = by_components[by_components.components == tables.ALL_ALLOYS].drop(columns="components")
     scores["validation_score"] = scores.model.map({name: choice.score for name, choice in chosen.items()})
-    held_out = target.data[test].table[["formula"]].assign(observed=labels[test])
+    held_out = target.data[test].identity.assign(observed=labels[test])
     held_out["predicted"] = next(iter(predicted.values()))
     return {"scores": scores, "by_components": by_components, "held_out": held_out}
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from heacore.errors import InputError
+from heacore.filters import Where
 
 NONE = "none"  # As a column name: "the file has no such column".
 UNMEASURED: dict[str, Any] = {"hardness": NONE, "phase": NONE}  # To read the compositions alone.
@@ -33,7 +34,7 @@ class ReadOptions:
         phase_labels: Readings that replace ours, such as {"BCC+Unk": "BCC+IM"}.
         blank_formula: "above" if a blank formula repeats the one above it, else "reject".
         decimal: "." or ",".
-        where: Keep only rows whose column holds one of the values: {"processing": ["AC"]}.
+        where: Keep only rows whose column holds one of the values: {"route": ["AC"], "T": "800..1000"}.
     """
 
     sheet: str | None = None
@@ -48,7 +49,7 @@ class ReadOptions:
     phase_labels: Mapping[str, str] = field(default_factory=dict)
     blank_formula: str | None = None
     decimal: str | None = None
-    where: Mapping[str, str | Sequence[str]] = field(default_factory=dict)
+    where: Where = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         for name, choices in CHOICES.items():

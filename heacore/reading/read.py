@@ -2,15 +2,16 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import pandas as pd
 
-from heacore.datasets import Dataset, find_column
+from heacore.datasets import IDENTIFIER, TO_HV, Dataset, find_column
 from heacore.errors import AmbiguityError, InputError
+from heacore.filters import Where, in_words, matching
 from heacore.reading.composition import read_compositions
 from heacore.reading.element_columns import Compositions, Note
-from heacore.reading.grid import Grid, check_size, read_grids
+from heacore.reading.grid import MAX_BYTES, Grid, check_size, read_grids
 from heacore.reading.header import to_sheet
 from heacore.reading.measurements import Hardness, Phases, read_hardness, read_phases
 from heacore.reading.notes import label_counts, measurement_notes, repeats
@@ -18,8 +19,8 @@ from heacore.reading.numbers import NumberReader, is_missing, is_number
 from heacore.reading.options import ReadOptions
 
 
-def read_dataset(source: str | Path | bytes, *, name: str | None = None, **options: Any) -> Dataset:
-    """Read a CSV, TSV or Excel file, given as a path or as its bytes.
+def read_dataset(source: str | Path | bytes | IO[Any], *, name: str | None = None, **options: Any) -> Dataset:
+    """Read a CSV, TSV or Excel file, given as a path, as its bytes or as an open file.
 
     Args:
         source: The file.
@@ -30,9 +31,8 @@ def read_dataset(source: str | Path | bytes, *, name: str | None = None, **optio
         InputError: If the file cannot be read, or has more than one reading.
     """
     settings = ReadOptions(**options)
-    if not isinstance(source, bytes):
-        name, source = name or Path(source).stem, _file_bytes(Path(source))
-    name, grids = name or "Pasted cells", read_grids(source)
+    name = name or _file_name(source)
+    grids = read_grids(_file_bytes(source))
     if settings.sheet is not None and settings.sheet not in grids:
         raise InputError(f"There is no sheet '{settings.sheet}'. The sheets are: {', '.join(grids)}.")
     sheets = _with_alloys(grids) if settings.sheet is None else [settings.sheet]
@@ -41,12 +41,24 @@ def read_dataset(source: str | Path | bytes, *, name: str | None = None, **optio
     return _read_grid(grids[sheets[0]], name, settings)
 
 
-def _file_bytes(path: Path) -> bytes:
+def _file_name(source: object) -> str:
+    path = source if isinstance(source, str | Path) else getattr(source, "name", None)
+    return Path(path).stem if isinstance(path, str | Path) else "Pasted cells"
+
+
+def _file_bytes(source: str | Path | bytes | IO[Any]) -> bytes:
+    if isinstance(source, bytes):
+        return source
+    if not isinstance(source, str | Path) and getattr(source, "closed", True):
+        raise InputError("Give a file's path, its bytes, or a file that is open for reading.")
     try:
-        check_size(path.stat().st_size)
-        return path.read_bytes()
+        if isinstance(source, str | Path):
+            check_size(Path(source).stat().st_size)
+            return Path(source).read_bytes()
+        content = getattr(source, "buffer", source).read(MAX_BYTES + 1)  # Text is decoded here, not there.
     except OSError as error:
-        raise InputError(f"Cannot open '{path}': {error.strerror}.") from None
+        raise InputError(f"Cannot open '{source}': {error.strerror}.") from None
+    return content.encode() if isinstance(content, str) else content
 
 
 def _with_alloys(grids: dict[str, Grid]) -> list[str]:
@@ -71,7 +83,7 @@ def _read_grid(grid: Grid, name: str, options: ReadOptions) -> Dataset:
     phases = read_phases(others, options)
     reasons = (hardness.reasons if hardness else {}) | sheet.faults
     rejected = {row: (compositions.formulas.get(row, ""), why) for row, why in reasons.items()}
-    wanted = _filtered(sheet.cells, options)
+    wanted = _filtered(sheet.cells, numbers, options.where)
     rejections = pd.DataFrame(
         [(row, *entry) for row, entry in sorted((rejected | compositions.rejected).items()) if row in wanted],
         columns=["row", "text", "reason"],
@@ -82,6 +94,8 @@ def _read_grid(grid: Grid, name: str, options: ReadOptions) -> Dataset:
     alloys, notes = compositions.at(rows), list(compositions.notes)
     kept = [c for c in sheet.cells if not compositions.roles.get(c, "").startswith("formula")]
     columns = {c: _typed(sheet.cells.loc[rows, c], numbers, notes) for c in kept}
+    if hardness:  # A cell with a unit of its own is converted to the column's.
+        columns[hardness.column] = (hardness.values[rows] / TO_HV[hardness.unit]).round(10)
     table = _table(compositions.formulas[rows], columns, hardness, phases)
     notes += measurement_notes(hardness, phases, rows) + repeats(table, alloys)
     return Dataset(
@@ -93,17 +107,14 @@ def _read_grid(grid: Grid, name: str, options: ReadOptions) -> Dataset:
         notes=pd.DataFrame(notes, columns=["row", "kind", "note"]).astype({"row": "Int64"}),
         roles=_roles(list(sheet.cells), compositions, hardness, phases),
         phase_labels=label_counts(phases, rows),
+        filters=in_words(options.where),
     )
 
 
-def _filtered(cells: pd.DataFrame, options: ReadOptions) -> pd.Index:
-    for name, wanted in options.where.items():
+def _filtered(cells: pd.DataFrame, numbers: NumberReader, where: Where) -> pd.Index:
+    for name, wanted in where.items():
         column = cells[find_column(name, cells.columns)]
-        values = [str(v).strip().casefold() for v in ([wanted] if isinstance(wanted, str) else wanted)]
-        cells = cells[column.str.casefold().isin(values)]
-        if cells.empty:
-            common = ", ".join(column.value_counts().index[:10])
-            raise InputError(f"No row has {' or '.join(values)} in '{name}'. It holds: {common}.")
+        cells = cells[matching(column, numbers.read(column), wanted)]
     return cells.index
 
 
@@ -111,7 +122,8 @@ def _typed(cells: pd.Series, numbers: NumberReader, notes: list[Note]) -> pd.Ser
     """Return a column as numbers if most of its cells are numbers, and as text if not."""
     missing = is_missing(cells)
     sample = cells[~missing].head(500)
-    if sample.empty or sum(map(is_number, sample)) >= 0.6 * len(sample):
+    numeric = sum(map(is_number, sample)) >= 0.6 * len(sample)
+    if numeric and not IDENTIFIER.fullmatch(str(cells.name)):
         values = numbers.read(cells)
         for row, text in cells[values.isna() & ~missing].items():
             notes.append((row, "not a number", f"'{text}' in column '{cells.name}' was left empty."))

@@ -1,7 +1,6 @@
 """Runs: folders that a worker process fills. A run's state is read from its files alone."""
 
 import json
-import shutil
 import subprocess
 import sys
 import threading
@@ -9,21 +8,21 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Any
-from uuid import uuid4
+from typing import Any, Self
 
 import pandas as pd
 from filelock import FileLock, Timeout
 
 from heacore.datasets import Dataset
 from heacore.errors import InputError
-from heacore.files import home, new_folder, read_json, to_json, write_files, writing
+from heacore.files import digest, home, locked, read_json, save_folder, saved_files, to_json, writing
 from heacore.model import Model, Result, load_result
 from heacore.model.storage import dataset_files, model_files
 from heacore.phase.history import library_folder
+from heacore.titles import title
+from heacore.workspace.entries import Entry
 
 STARTUP_SECONDS = 60
 _DETACHED = sum(getattr(subprocess, flag, 0) for flag in ("CREATE_NO_WINDOW", "CREATE_NEW_PROCESS_GROUP"))
@@ -32,10 +31,7 @@ FAILED, CANCELLED, INTERRUPTED = "failed", "cancelled", "interrupted"
 TRAINERS = ("auto", "mtl-amwo", "adapt", "model")
 
 Input = Dataset | Model | Result
-
-
-def new_run_folder() -> Path:
-    return home() / "runs" / f"{datetime.now():%Y%m%d-%H%M%S-%f}-{uuid4().hex[:4]}"
+Form = dict[str, list[str]]
 
 
 def _files(value: Input) -> dict[str, bytes]:
@@ -44,35 +40,67 @@ def _files(value: Input) -> dict[str, bytes]:
     return model_files(value) if isinstance(value, Model) else value.files()
 
 
-def _spec(kind: str, title: str, arguments: dict[str, Any]) -> dict[str, bytes]:
-    return {"run.json": to_json({"kind": kind, "title": title, "arguments": arguments})}
-
-
 @dataclass(frozen=True)
-class Run:
+class Run(Entry):
     """A folder with `run.json`, a copy of its `inputs`, a progress log, and at last a Result."""
 
-    folder: Path
+    SHELF = "runs"
 
     @classmethod
-    def start(cls, kind: str, title: str, inputs: Mapping[str, Input], **arguments: Any) -> "Run":
-        """Copy the inputs, so that deleting them cannot hurt the run, and launch its worker."""
-        with new_folder(folder := new_run_folder()) as draft:
-            for name, value in inputs.items():
-                write_files(draft / "inputs" / name, _files(value))
-            write_files(draft, _spec(kind, title, arguments))
-        run = cls(folder)
-        run.launch()
+    def start(
+        cls,
+        kind: str,
+        title: str,
+        inputs: Mapping[str, Input],
+        form: Form | None = None,
+        subject: str = "",
+        **arguments: Any,
+    ) -> Self:
+        """Copy the inputs, so that deleting them cannot hurt the run, and launch its worker.
+
+        If the very same work is still going, as after a double click, that run is returned.
+
+        Args:
+            form: The choices on the page that started it, so that they can be brought back.
+            subject: The id of the model that it is about.
+        """
+        files = {
+            f"inputs/{name}/{file}": data for name in inputs for file, data in _files(inputs[name]).items()
+        }
+        spec = {"kind": kind, "title": title, "arguments": arguments, "form": form or {}, "subject": subject}
+        spec["origin"] = digest(
+            to_json(spec) + b"".join(files[name] for name in files if name.endswith("json"))
+        )
+        with writing(home() / cls.SHELF), locked(home() / cls.SHELF):
+            if going := [run for run in cls._from(spec["origin"]) if run.state == RUNNING]:
+                return going[0]
+            run = cls.new()
+            save_folder(run.folder, files | {"run.json": to_json(spec)})
+            run.launch()
         return run
 
     @classmethod
-    def adopt(cls, folder: Path, result: Result) -> "Run":
-        """List a finished result that was put into a new run folder, as an opened archive is."""
-        write_files(folder, _spec(result.kind, result.title, {}))
-        return cls(folder)
+    def adopt(cls, result: Result) -> Self:
+        """List a finished result, such as an opened archive, unless it is listed already."""
+        files = result.files()
+        spec = {"kind": result.kind, "title": title(result.kind, result.settings), "arguments": {}}
+        spec["origin"] = digest(b"".join(files[name] for name in files if name.endswith("json")))
+        with writing(home() / cls.SHELF), locked(home() / cls.SHELF):
+            if listed := cls._from(spec["origin"]):
+                return listed[0]
+            run = cls.new()
+            save_folder(run.folder, files | {"run.json": to_json(spec)})
+        return run
+
+    @classmethod
+    def _from(cls, origin: object) -> list[Self]:
+        return [run for run in cls.saved().values() if run.spec.get("origin") == origin]
 
     def launch(self) -> None:
         """Start the worker, detached so that it outlives the server; this also retries a stopped run."""
+        self._require_saved()
+        if self.state in (RUNNING, FINISHED):
+            return
         with writing(self.folder), (self.folder / "log.txt").open("ab") as log:
             for name in ("cancel", "error.txt", "progress.jsonl"):
                 (self.folder / name).unlink(missing_ok=True)
@@ -101,13 +129,22 @@ class Run:
             return {"kind": "unknown", "title": "Unreadable run", "arguments": {}}
 
     @property
-    def name(self) -> str:
-        return self.folder.name
+    def kind(self) -> str:
+        return self.spec["kind"]
+
+    @property
+    def first_name(self) -> str:
+        return self.spec["title"]
 
     @property
     def label(self) -> str:
-        day, clock = self.name[:8], self.name[9:15]
-        return f"{self.spec['title']} · {day[:4]}-{day[4:6]}-{day[6:]} {clock[:2]}:{clock[2:4]}:{clock[4:]}"
+        """The time comes first, since a long title is cut off."""
+        return f"{self.started} · {self.name}"
+
+    @property
+    def model_folders(self) -> list[Path]:
+        """Its model, or the user's models that it searched with."""
+        return [self.folder] if self.kind in TRAINERS else sorted(self.folder.glob("inputs/model-*"))
 
     @property
     def lock(self) -> FileLock:
@@ -126,10 +163,16 @@ class Run:
 
     @property
     def state(self) -> str:
-        if not (self.folder / "result.json").exists() and self.folder.exists() and self._alive():
+        if not self._has_result and self.folder.exists() and self._alive():
             return RUNNING
-        marks = {"result.json": FINISHED, "cancel": CANCELLED, "error.txt": FAILED}
+        if self._has_result:
+            return FINISHED
+        marks = {"cancel": CANCELLED, "error.txt": FAILED}
         return next((state for name, state in marks.items() if (self.folder / name).exists()), INTERRUPTED)
+
+    @property
+    def _has_result(self) -> bool:
+        return (saved_files(self.folder) / "result.json").exists()
 
     @property
     def problem(self) -> str:
@@ -155,18 +198,25 @@ class Run:
         return load_result(self.folder)
 
     def cancel(self) -> None:
+        self._require_saved()
         with writing(self.folder):
             (self.folder / "cancel").touch()
 
     def delete(self) -> None:
-        """Remove the run, and what it added to the history library."""
+        """Put away the run, and with it what it added to the history library."""
         if self.state == RUNNING:
             raise InputError("This run is still going. Cancel it first.")
         entry, others = self._history_entry(), [run for run in list_runs("mtl-amwo") if run != self]
-        with writing(self.folder.parent):
-            if entry.isalnum() and all(run._history_entry() != entry for run in others):
-                (library_folder() / f"{entry}.json").unlink(missing_ok=True)
-            shutil.rmtree(self.folder)
+        if entry.isalnum() and all(run._history_entry() != entry for run in others):
+            with writing(self.folder), suppress(FileNotFoundError):
+                (library_folder() / f"{entry}.json").replace(self.folder / f"history-{entry}.json")
+        super().delete()
+
+    def restore(self) -> None:
+        super().restore()
+        for path in (home() / self.SHELF / self.id).glob("history-*.json"):
+            with writing(library_folder()):
+                path.replace(library_folder() / path.name.removeprefix("history-"))
 
     def _history_entry(self) -> str:
         """Name what this run added to the library; repeats share an entry, and an imported run has none."""
@@ -178,5 +228,4 @@ class Run:
 
 def list_runs(*kinds: str) -> list[Run]:
     """Return the runs of these kinds, or of every kind, newest first."""
-    runs = [Run(folder) for folder in sorted((home() / "runs").glob("[0-9]*"), reverse=True)]
-    return [run for run in runs if not kinds or run.spec["kind"] in kinds]
+    return [run for run in Run.saved().values() if not kinds or run.kind in kinds]

@@ -1,29 +1,36 @@
 """Widgets that the pages share. Pages ask, call heacore, and show; they hold no science."""
 
-from pages._ui.display import (
-    LINK,
+from pages._ui import state
+from pages._ui.controls import (
     UNLABELLED,
-    chart,
-    charts,
-    download_button,
-    input_errors,
-    page,
-    plain,
-    select,
-    table,
+    check,
+    choose,
+    choose_many,
+    number,
+    optional_number,
+    span,
     tabs,
+    text,
 )
+from pages._ui.display import LINK, chart, charts, download_button, table, two_to_a_row
+from pages._ui.entries import entry_actions, pick_entry
+from pages._ui.frame import action, notify, page
+from pages._ui.messages import input_errors, plain
 from pages._ui.pickers import (
-    cached_model,
+    BUILT_IN,
+    column_labels,
     filter_rows,
-    pick_dataset,
+    ingot,
+    load,
+    models_of,
     pick_ingot,
     pick_model,
+    pick_output,
     pick_preset,
     pick_seed,
+    pick_source,
     pick_target,
-    pick_trained,
     trained_runs,
 )
 from pages._ui.prediction import result_with_predictions
-from pages._ui.runs import downloads, latest_run, report_button, show_result, show_run, start_run
+from pages._ui.runs import downloads, pick_run, report_button, show_result, show_run, start_run

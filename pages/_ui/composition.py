@@ -1,16 +1,31 @@
-"""The what-if page's alloy editor: a formula box and sliders that stay in step with the address."""
+"""The what-if page's alloy editor: a formula box, sliders, and the views that follow them.
 
+A Streamlit rerun is too slow to follow a drag, and drops input that comes during one. So gestures come by
+a route of their own, whose reply redraws the live views. The page reruns when the user pauses.
+"""
+
+import threading
+import time
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from secrets import token_hex
+from typing import Any, ClassVar, Self
+from weakref import WeakValueDictionary
 
 import streamlit as st
+from plotly.io.json import to_json_plotly
 
 from heacore.chemistry.alloys import Alloys
 from heacore.chemistry.elements import SYMBOLS
-from heacore.chemistry.formulas import Amounts, parse_formula
-from heacore.design.recipe import from_percent, rebalance, to_percent
+from heacore.design.recipe import Mixture
 from heacore.errors import InputError
-from pages._ui.components import sliders
-from pages._ui.display import UNLABELLED, plain, select
+from heacore.figures.chart import Chart
+from pages._ui import state
+from pages._ui.components import component
+from pages._ui.controls import UNLABELLED, choose
+from pages._ui.display import heading, ink, live_view
 
 EXAMPLES = {
     "Al0.5CoCrFeNi": "Al0.5CoCrFeNi, near the FCC limit",
@@ -21,88 +36,141 @@ EXAMPLES = {
     "V35Ti35Fe15Cr10Zr5": "V35Ti35Fe15Cr10Zr5, reduced activation",
     "Zr41.2Ti13.8Cu12.5Ni10Be22.5": "Vitreloy 1, a bulk glass",
 }
+FIRST = next(iter(EXAMPLES))
 ADDED_PERCENT = 5.0
 
-state = st.session_state
+
+@dataclass(frozen=True)
+class Draft:
+    """The alloy at one moment. `formula` is for the address, and `typed` for the formula box."""
+
+    mixture: Mixture
+    formula: str = FIRST
+    typed: str = FIRST
+    error: str = ""
+    version: int = field(default_factory=lambda: time.time_ns() // 1000, init=False)
+
+    @cached_property
+    def alloy(self) -> Alloys:
+        return Alloys.parse(self.formula)
+
+    def retyped(self, text: str) -> Self:
+        try:
+            return type(self)(Mixture.of(text, self.mixture.locked), text.strip(), text)
+        except InputError as error:
+            return replace(
+                self, typed=text, error=f"{error} The page still shows the last alloy that was read."
+            )
+
+    def remixed(self, mixture: Mixture) -> Self:
+        if mixture.atomic == self.mixture.atomic:
+            return replace(self, mixture=mixture)
+        return type(self)(mixture, mixture.formula(), mixture.formula(4))
+
+    def after(self, basis: str, action: str, symbol: str, value: Any = None) -> Self:
+        if action == "type":
+            return self.retyped(value)
+        if action != "add" and symbol not in self.mixture.atomic:
+            return self
+        if action == "lock":
+            return self.remixed(self.mixture.with_lock(symbol, value))
+        if action == "remove":
+            return self.remixed(self.mixture.without(symbol, basis))
+        return self.remixed(self.mixture.with_amount(symbol, value, basis))
 
 
-def _load(text: str) -> None:
-    try:
-        state.atomic = {symbol: 100 * x for symbol, x in parse_formula(text).items()}
-    except InputError as error:
-        state.formula_error = str(error)
-    else:
-        state.formula_error, state.locked = "", set()
-    state.formula_text = text
+class AlloyEditor:
+    """One session's alloy. The browser finds it by a secret token."""
 
+    open: ClassVar[WeakValueDictionary[str, "AlloyEditor"]] = WeakValueDictionary()
 
-def _percent() -> Amounts:
-    return to_percent(from_percent(state.atomic, "at%"), state.get("basis") or "at%")
+    def __init__(self) -> None:
+        draft = Draft(Mixture.of(FIRST)).retyped(state.recall_one("alloy", FIRST, page="What if"))
+        self.draft = draft.remixed(Mixture.of(draft.formula, state.recall("locked", page="What if") or ()))
+        self.basis = "at%"
+        self._views: dict[str, Callable[[Alloys], object]] = {}
+        self._picks = 0
+        self._lock = threading.Lock()
+        self._token = token_hex(16)
+        self.open[self._token] = self
 
+    @classmethod
+    def of_session(cls) -> "AlloyEditor":
+        return state.held("alloy editor", cls)
 
-def _store(percent: Amounts) -> None:
-    alloy = from_percent(percent, state.get("basis") or "at%")
-    state.atomic, state.formula_text, state.formula_error = to_percent(alloy, "at%"), alloy.formulas(4)[0], ""
+    def apply(self, action: str, symbol: str, value: Any = None) -> None:
+        with self._lock:
+            self.draft = self.draft.after(self.basis, action, symbol, value)
 
+    def reply(self, gestures: list[dict[str, Any]]) -> dict[str, Any]:
+        """Apply the browser's gestures, and return what it should now show."""
+        for gesture in gestures:
+            self.apply(**gesture)
+        draft, views = self.draft, {}
+        for key, view in dict(self._views).items():
+            with suppress(InputError):  # The rerun will say why.
+                views[key] = to_json_plotly(view(draft.alloy))
+        return self._data(draft) | {"views": views}
 
-def _set(percent: Amounts, symbol: str, value: float) -> Amounts:
-    """Adding or removing an element must move the others, even if they are all locked."""
-    return rebalance(percent, symbol, value, () if state.locked >= set(percent) - {symbol} else state.locked)
+    def _data(self, draft: Draft) -> dict[str, Any]:
+        mixture = draft.mixture
+        amounts = mixture.percent(self.basis)
+        reading = " · ".join(f"{symbol}\u00a0{x:.3g}" for symbol, x in mixture.atomic.items() if x)
+        return {
+            "token": self._token,
+            "version": draft.version,
+            "formula": draft.typed,
+            "rows": [{"symbol": s, "percent": x, "locked": s in mixture.locked} for s, x in amounts.items()],
+            "reading": f"Read as {reading} at%",
+            "error": draft.error,
+            "remark": mixture.remark,
+        }
 
+    def _menu(self, title: str, names: dict[str, str], act: Callable[[str], None]) -> None:
+        """Show a menu that acts on a choice, and is then replaced by an empty one."""
+        key = f"{title} {self._picks}"
 
-def _add() -> None:
-    if symbol := state.added:
-        _store(_set(_percent() | {symbol: 0}, symbol, ADDED_PERCENT))
-    state.added = None
+        def picked() -> None:
+            if key.endswith(f" {self._picks}") and st.session_state[key]:
+                self._picks += 1
+                act(st.session_state[key])
 
+        looks = {"format_func": names.__getitem__, "placeholder": title, **UNLABELLED}
+        st.selectbox(title, names, None, key=key, on_change=picked, **looks)
 
-def _remove(symbol: str) -> None:
-    state.locked -= {symbol}
-    _store({s: x for s, x in _set(_percent(), symbol, 0).items() if s != symbol})
+    def show(self) -> Draft:
+        """Show the controls, and return the alloy that this run of the page is about."""
+        self._views = {}
+        draft, sliders = self.draft, st.container()
+        self.basis = choose("Sliders in", ("at%", "wt%"), "basis", look="toggle", **UNLABELLED)
+        with sliders:
+            component("alloy_editor")(
+                data=self._data(draft), key="alloy editor", on_moved_change=lambda: None
+            )
+        absent = {symbol: symbol for symbol in sorted(SYMBOLS - set(draft.mixture.atomic))}
+        self._menu("Add an element", absent, lambda symbol: self.apply("add", symbol, ADDED_PERCENT))
+        self._menu("Pick an example", EXAMPLES, lambda formula: self.apply("type", "", formula))
+        state.link("alloy", draft.formula)
+        state.link("locked", *sorted(draft.mixture.locked))
+        return draft
 
+    def _live(self, key: str, draft: Draft, shown: object, view: Callable[[Alloys], object]) -> None:
+        self._views[key] = view
+        component("live")(
+            data={"key": key, "version": draft.version, "views": {key: to_json_plotly(shown)}}, key=key
+        )
 
-def _pick_example() -> None:
-    if state.example:
-        _load(state.example)
-    state.example = None
+    def html(self, key: str, draft: Draft, write: Callable[[Alloys], str]) -> None:
+        """Show HTML, already escaped, that follows the sliders."""
+        self._live(key, draft, {"html": write(draft.alloy)}, lambda alloy: {"html": write(alloy)})
 
-
-def _gesture(action: str, symbol: str, value: float) -> None:
-    if symbol not in state.atomic:
-        return
-    if action == "set":
-        _store(rebalance(_percent(), symbol, value, state.locked))
-    elif action == "lock":
-        state.locked ^= {symbol}
-    elif len(state.atomic) > 1:
-        _remove(symbol)
-
-
-def _menu(title: str, names: dict[str, str], key: str, action: Callable[[], None]) -> None:
-    select(title, names, index=None, key=key, on_change=action, placeholder=title, **UNLABELLED)
-
-
-def alloy_editor() -> Alloys:
-    if "atomic" not in state:
-        _load(next(iter(EXAMPLES)))
-    if (linked := st.query_params.get("alloy")) and linked != state.get("address"):
-        _load(linked)
-    state.formula = state.formula_text
-    hint = "Such as Al0.5CoCrFeNi, (CoCrNi)94Al3Ti3 or V-4Cr-4Ti (wt%)."
-    st.text_input("Alloy", key="formula", on_change=lambda: _load(state.formula), help=hint)
-    alloy = from_percent(state.atomic, "at%")
-    reading = " · ".join(f"{symbol} {x:.3g}" for symbol, x in state.atomic.items() if x)
-    if state.formula_error:
-        st.error(plain(f"{state.formula_error} The page still shows the last alloy that was read."))
-    st.caption(f"Read as {reading} at%")
-    _menu("Pick an example", EXAMPLES, "example", _pick_example)
-    st.segmented_control(
-        "Sliders in", ("at%", "wt%"), default="at%", required=True, key="basis", **UNLABELLED
-    )
-    rows = [{"symbol": s, "percent": x, "locked": s in state.locked} for s, x in _percent().items()]
-    sliders(rows, _gesture)
-    _menu("Add an element", {s: s for s in sorted(SYMBOLS - set(state.atomic))}, "added", _add)
-    state.address = alloy.formulas()[0]
-    if linked != state.address:
-        st.query_params["alloy"] = state.address
-    return alloy
+    def chart(self, key: str, draft: Draft, draw: Callable[[Alloys], Chart], height: int = 360) -> None:
+        """Show a chart that follows the sliders."""
+        figure, colour = draw(draft.alloy), ink()
+        heading(figure, key)
+        self._live(
+            key,
+            draft,
+            live_view(figure, colour, height),
+            lambda alloy: live_view(draw(alloy), colour, height),
+        )

@@ -1,121 +1,178 @@
 """Choose a dataset, its rows, a column or a model."""
 
-from functools import partial
-from typing import Any
+from collections.abc import Sequence
+from pathlib import Path
 
 import streamlit as st
 
 from heacore import reference
-from heacore.builtin import BUILTIN, builtin_model
+from heacore.builtin import resolve_models
 from heacore.datasets import Dataset
+from heacore.design.criteria import Criteria
+from heacore.errors import InputError
+from heacore.filters import Wanted, span_filter
 from heacore.labels import label
 from heacore.model import Model, load_model
-from heacore.model.storage import load_dataset
+from heacore.targets import could_be_classes
 from heacore.workspace.runs import FINISHED, TRAINERS, Run, list_runs
-from heacore.workspace.uploads import Upload, list_uploads
-from pages._ui.display import input_errors, select
+from heacore.workspace.uploads import Upload
+from pages._ui import state
+from pages._ui.controls import UNLABELLED, choose, choose_many, kept_number, number, optional_number
+from pages._ui.entries import pick_entry
+from pages._ui.messages import plain
 
-cached_dataset = st.cache_resource(max_entries=8, show_spinner=False)(load_dataset)
+BUILT_IN = "built-in"
+_INGOT = 20.0, 0.01, 1e6  # Grams: usual, least and most.
+_RECOGNISED = {
+    "phase": "Phase class (SS, IM, AM, SS+IM)",
+    "structure": "Structure",
+    "hardness": "Hardness (HV)",
+}
+
 cached_model = st.cache_resource(max_entries=8, show_spinner=False)(load_model)
 
 
-def select_upload(upload: Upload) -> None:
-    """Make a saved dataset the one that every page offers first."""
-    st.session_state["current dataset"] = st.session_state["new dataset"] = upload.folder.name
+@st.cache_resource(max_entries=8, show_spinner=False)
+def _cached_dataset(folder: Path, revision: tuple[str, ...]) -> Dataset:
+    return Upload(folder).load()
 
 
-def pick_dataset(
-    title: str = "Dataset", *, key: str, default: str = "", follow: bool = True
-) -> tuple[Dataset, Upload | None]:
-    """Offer the saved and the reference datasets. `follow` starts on the user's own latest choice."""
-    uploads = {upload.folder.name: upload for upload in list_uploads()}
-    names = {key: f"{u.name} ({u.rows:,} rows)" for key, u in uploads.items()}
-    names |= {name: f"Reference: {name}" for name in reference.DESCRIPTIONS}
-    current = st.session_state.get("current dataset", next(iter(uploads), None)) if follow else None
-    followed = current in uploads or (current in names and not default)
-    key = f"dataset-{key}"
-    if st.session_state.get(key) not in names or (follow and st.session_state.pop("new dataset", None)):
-        st.session_state[key] = current if followed else default or next(iter(names))
-    choice = select(title, names, key=key)
-    if follow:
-        st.session_state["current dataset"] = choice
+def pick_source(
+    title: str = "Dataset", key: str = "dataset", *, default: str = "", own_first: bool = True
+) -> Upload | str:
+    """Return a saved dataset, or the name of a reference one. By default, the user's newest."""
+    uploads = Upload.saved()
+    labels = {upload.id: upload.label for upload in uploads.values()}
+    labels |= {name: f"Reference: {name}" for name in reference.DESCRIPTIONS}
+    if own_first and uploads:
+        default = next(
+            name for name in (state.recall_one("dataset", page="Data"), *uploads) if name in uploads
+        )
+    choice = pick_entry(title, labels, key, default or None)
     if choice not in uploads:
-        dataset = reference.reference_dataset(choice)
-        st.caption(f"{len(dataset):,} rows. {reference.DESCRIPTIONS[choice]}")
-        return dataset, None
-    with input_errors():
-        return cached_dataset(uploads[choice].folder), uploads[choice]
-    st.button("Delete this dataset", on_click=uploads[choice].delete)
-    st.stop()
+        st.caption(f"{len(reference.reference_dataset(choice)):,} rows. {reference.DESCRIPTIONS[choice]}")
+        return choice
+    if uploads[choice].successor:
+        st.caption(":orange[A file of the same name was uploaded after this one.]")
+    return uploads[choice]
+
+
+def load(source: Upload | str) -> Dataset:
+    if isinstance(source, str):
+        return reference.reference_dataset(source)
+    return _cached_dataset(source.folder, source.revision)
+
+
+def column_labels(dataset: Dataset, columns: Sequence[str]) -> dict[str, str]:
+    """Tell the columns that the reader made from the file's own."""
+    phase_column = next((name for name, role in dataset.roles.items() if role == "phase"), "")
+    made = {name: words for name, words in _RECOGNISED.items() if dataset.roles.get(name) != "other"}
+    return {name: made.get(name, f"{name}, as written" if name == phase_column else name) for name in columns}
 
 
 def pick_target(
-    dataset: Dataset, *, numeric: bool | None = None, title: str = "Column to predict"
-) -> str | None:
-    columns = [c for c in dataset.measured_columns if numeric in (None, dataset.is_numeric(c))]
-    if columns:
-        return st.selectbox(title, columns, format_func=lambda c: label(c) if c in BUILTIN else c)
-    if numeric is not True and "phase" in dataset.table and dataset.table.phase.nunique() == 1:
-        st.warning(
+    dataset: Dataset, kind: str = "measured", title: str = "Column to predict", default: str = ""
+) -> str:
+    """Offer the "measured" columns, or only the "numeric" or the "label" ones."""
+    fits = {
+        "measured": lambda name: True,
+        "numeric": dataset.is_numeric,
+        "label": lambda name: not dataset.is_numeric(name) or could_be_classes(dataset, name),
+    }
+    if columns := list(filter(fits[kind], dataset.measured_columns)):
+        return choose(
+            title, column_labels(dataset, columns), "target", default if default in columns else None
+        )
+    if kind != "numeric" and "phase" in dataset.table and dataset.table.phase.nunique() == 1:
+        raise InputError(
             "Every alloy in this dataset has the same phase class, so there is nothing to learn. Add "
             "alloys of another class."
         )
-    else:
-        kind = {None: "measured", True: "numeric", False: "label"}[numeric]
-        st.warning(
-            f"This dataset has no {kind} column with more than one value. Add one to the file, or choose "
-            "another dataset."
-        )
-    return None
+    raise InputError(
+        f"This dataset has no {kind} column with more than one value. Add one to the file, or choose another "
+        "dataset."
+    )
 
 
 def pick_preset(default: str, as_published: str) -> str:
     """Offer the two presets, each with its caption."""
     names = {"default": "Default", "as-published": "As published"}
-    captions = [default, as_published]
-    return st.radio("Preset", list(names), format_func=names.__getitem__, captions=captions, horizontal=True)
+    return choose("Preset", names, "preset", look="radio", captions=[default, as_published], horizontal=True)
 
 
 def pick_seed() -> int:
-    return st.number_input("Seed", 0, 2**31 - 1, width=140)
+    return number("Seed", "seed", 0, 0, 2**31 - 1, width=140)
+
+
+def ingot() -> float:
+    return kept_number("ingot", *_INGOT)
+
+
+def pick_ingot() -> float:
+    state.link("ingot", *state.recall("ingot") or ())
+    return number("Ingot (g)", "ingot", *_INGOT, step=5.0, width=130)
+
+
+def _wanted(dataset: Dataset, column: str) -> Wanted:
+    if column not in dataset.table:
+        raise InputError(f"This dataset has no column '{column}'. Remove that filter.")
+    if not dataset.is_numeric(column):
+        values = dataset.table[column].value_counts().index.astype(str)
+        if chosen := choose_many(f"{plain(column)} is one of", list(values), f"is-{column}"):
+            return chosen
+    else:
+        with st.container(horizontal=True):
+            values = dataset.table[column]
+            low = optional_number(f"{plain(column)} from", f"from-{column}", placeholder=f"{values.min():g}")
+            high = optional_number(f"{plain(column)} to", f"to-{column}", placeholder=f"{values.max():g}")
+        if (low, high) != (None, None):
+            return span_filter(low, high)
+    raise InputError(f"Say which values of '{column}' to keep, or remove that filter.")
 
 
 def filter_rows(dataset: Dataset) -> Dataset:
     """Let the user keep only some rows, such as the as-cast ones."""
     table = dataset.table
-    columns = [c for c in table.columns[1:] if not dataset.is_numeric(c) and 1 < table[c].nunique() <= 300]
-    left, right = st.columns(2)
-    column = left.selectbox("Keep only rows where", columns, None, placeholder="Use every row")
-    if column and (values := right.multiselect("is one of", list(table[column].value_counts().index))):
-        dataset = dataset[table[column].isin(values).to_numpy()]
-        st.caption(f"{len(dataset):,} of {len(table):,} rows are kept.")
-    return dataset
-
-
-def pick_ingot(**options: Any) -> float:
-    return st.number_input("Ingot (g)", 0.01, 1e6, 20.0, 5.0, width=130, **options)
+    varied = [name for name in table.columns.drop("formula") if table[name].nunique() > 1]
+    columns = [name for name in varied if dataset.is_numeric(name) or table[name].nunique() <= 300]
+    labels = column_labels(dataset, columns)
+    chosen = choose_many("Keep only rows where", labels, "filter", placeholder="Use every row")
+    kept = dataset.where({column: _wanted(dataset, column) for column in chosen})
+    if chosen:
+        st.caption(f"{len(kept):,} of {len(table):,} rows are kept.")
+    return kept
 
 
 def trained_runs() -> dict[str, Run]:
-    """Return the finished runs that hold a model, by name."""
-    return {run.name: run for run in list_runs(*TRAINERS) if run.state == FINISHED}
+    """Return the finished runs that hold a model, by id."""
+    return {run.id: run for run in list_runs(*TRAINERS) if run.state == FINISHED}
 
 
-def pick_trained(built_in: dict[str, str], key: str) -> str | Run:
-    """Offer these built-in choices, and then every trained model."""
-    runs = trained_runs()
-    names = built_in | {name: run.label for name, run in runs.items()}
-    if len(names) == 1:
-        return next(iter(names))
-    forget_run = partial(st.query_params.pop, "run", None)  # It belongs to the model chosen before.
-    choice = select("Model", names, key=key, persist_state="session", on_change=forget_run)
-    return runs.get(choice, choice)
+def pick_model(title: str = "Model", key: str = "model", default: str = BUILT_IN) -> str:
+    """Return a run's id, or `BUILT_IN`. A search can be linked to, as it keeps the models that it used."""
+    labels = {BUILT_IN: "Built-in, as-cast"} | {
+        run.id: f"{run.name} · {run.started}" for run in trained_runs().values()
+    }
+    linked = Run.saved().get(state.recall_one(key))
+    if linked and linked.kind == "screen":
+        labels[linked.id] = f"The models of: {linked.label}"
+    if len(labels) == 1 and state.recall_one(key, default) in (default, BUILT_IN):
+        return default
+    shown = labels.get(state.recall_one(key), "")  # A narrow menu cuts it off.
+    return pick_entry(title, labels, key, default, placeholder="No other model", help=plain(shown))
 
 
-def pick_model() -> tuple[Model, Run | None]:
-    choice = pick_trained({name: f"Built-in {name}" for name in reversed(BUILTIN)}, "model")
-    if isinstance(choice, str):
-        return builtin_model(choice), None
-    with input_errors():
-        return cached_model(choice.folder), choice
-    st.stop()
+def models_of(choice: str) -> list[Model]:
+    if choice == BUILT_IN:
+        return resolve_models(None)
+    run = Run.saved()[choice]
+    models = list(map(cached_model, run.model_folders))
+    return list(Criteria.of(models, ()).models) if run.kind == "screen" else models
+
+
+def pick_output(models: Sequence[Model], key: str) -> Model:
+    """Offer the last of several models first."""
+    if len(models) == 1:
+        return models[0]
+    labels = {str(i): label(model.target, "") for i, model in enumerate(models)}
+    return models[int(choose("Show", labels, key, list(labels)[-1], look="toggle", **UNLABELLED))]

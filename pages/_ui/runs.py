@@ -1,30 +1,48 @@
 """Start a run, watch it, and show what it found."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
+from heacore.builtin import resolve_models
+from heacore.design.summary import describe_models
 from heacore.figures.chart import safe_name
 from heacore.figures.sections import Section, live_chart, sections
 from heacore.model import Result, load_result
-from heacore.workspace.runs import FINISHED, RUNNING, Input, Run, list_runs
-from pages._ui.display import chart, charts, download_button, input_errors, pick_size, plain, table, tabs
+from heacore.titles import title
+from heacore.workspace.runs import FINISHED, RUNNING, Input, Run
+from pages._ui import state
+from pages._ui.controls import tabs
+from pages._ui.display import chart, charts, download_button, pick_size, table
+from pages._ui.entries import pick_entry
+from pages._ui.frame import action
+from pages._ui.messages import input_errors, plain
+from pages._ui.pickers import BUILT_IN
 
 cached_result = st.cache_resource(max_entries=8, show_spinner=False)(load_result)
+_NOT_SETTINGS = ("run", "section", "pasted", "read-")
 
 
-def start_run(kind: str, title: str, inputs: Mapping[str, Input], **arguments: Any) -> None:
-    with input_errors():
-        st.query_params["run"] = Run.start(kind, title, inputs, **arguments).name
+def start_run(kind: str, name: str, inputs: Mapping[str, Input], **arguments: Any) -> None:
+    state.remember("run", Run.start(kind, name, inputs, state.form(_NOT_SETTINGS), **arguments).id)
 
 
-def latest_run(kind: str, title: str = "") -> Run | None:
-    """Return the run that the address names, or else the newest of this kind whose title starts so."""
-    runs = list_runs(kind)
-    named = [run for run in runs if run.name == st.query_params.get("run")]
-    return next(iter(named or [run for run in runs if run.spec["title"].startswith(title)]), None)
+def pick_run(runs: Sequence[Run]) -> Run | None:
+    """Offer this page's runs, newest first, and to bring back the choices that started one."""
+    if not runs:
+        state.link("run")
+        if state.recall("run"):
+            st.warning("The run that was chosen is no longer saved here.")
+        return None
+    st.divider()
+    by_id = {run.id: run for run in runs}
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        run = by_id[pick_entry("Run", {run.id: run.label for run in runs}, "run")]
+        if (form := run.spec.get("form", {})) != state.form(_NOT_SETTINGS) and "form" in run.spec:
+            st.button("Bring back its settings", on_click=state.fill_in, args=[form | {"run": [run.id]}])
+    return run
 
 
 @st.fragment(run_every=0.5)
@@ -34,56 +52,62 @@ def _watch(run: Run) -> None:
     fraction, message, curves = run.progress()
     bar, button = st.columns([6, 1], vertical_alignment="bottom")
     bar.progress(min(fraction, 1.0), plain(message))
-    if button.button("Cancel", key=f"cancel-{run.name}", width="stretch"):
+    if button.button("Cancel", key=f"cancel-{run.id}", width="stretch"):
         with input_errors():
             run.cancel()
     if len(curves):
-        chart(live_chart(run.spec["kind"], curves), "live", height=440)
+        chart(live_chart(run.kind, curves), "live", height=440)
     st.caption("You can leave this page or close the browser; the run goes on.")
 
 
-def show_run(run: Run | None, show: Callable[[Result], None] | None = None) -> None:
+def show_run(run: Run | None, show: Callable[[Run, Result], None] | None = None) -> None:
     if run is None:
         return
-    st.subheader(plain(run.label), anchor=False, divider="gray")
-    if (state := run.state) == RUNNING:
+    st.markdown(f"#### {plain(run.name)}")
+    if run.state == RUNNING:
         _watch(run)
-        return
-    with input_errors():
-        if state == FINISHED:
-            (show or show_result)(cached_result(run.folder))
-            return
+    elif run.state == FINISHED:
+        with input_errors():
+            (show or show_result)(run, cached_result(run.folder))
+    else:
         st.warning(plain(f"{run.problem} Its inputs are kept."))
-        if st.button("Run it again", key=f"retry-{run.name}"):
-            run.launch()
-            st.rerun()
+        st.button("Run it again", key=f"retry-{run.id}", on_click=action(run.launch))
 
 
-def _show_section(section: Section, result: Result) -> None:
+def _model_behind(run: Run, result: Result) -> str:
+    """Return the id of the models that gave a search's numbers; none if they did not come with it."""
+    if run.kind != "screen":
+        return ""
+    if run.model_folders:
+        return run.id
+    return BUILT_IN if result.settings["models"] == describe_models(resolve_models(None))["models"] else ""
+
+
+def _show_section(section: Section, run: Run, result: Result) -> None:
     if section.caption:
         st.caption(plain(section.caption))
     for name, formula in section.formulas.items():
         st.latex(rf"\text{{{name}}} = {formula}")
-    if section.formulas:  # Their symbols are explained straight after them.
-        _show_tables(section, result)
+    above = st.container()
     charts(section.charts, safe_name(section.title))
-    if not section.formulas:
-        _show_tables(section, result)
+    with above if section.formulas else st.container():  # Symbols are explained straight after formulas.
+        for name, data in section.tables.items():
+            if name != section.title:
+                st.markdown(f"**{plain(name)}**")
+            table(
+                data,
+                result.units,
+                download=name,
+                fuller=section.fuller.get(name),
+                model=_model_behind(run, result),
+            )
 
 
-def _show_tables(section: Section, result: Result) -> None:
-    for name, data in section.tables.items():
-        if name != section.title:
-            st.markdown(f"**{plain(name)}**")
-        links = result.kind == "screen"
-        table(data, unit=result.unit, download=name, fuller=section.fuller.get(name), links=links)
-
-
-def show_result(result: Result) -> None:
+def show_result(run: Run, result: Result) -> None:
     st.markdown("\n".join(f"- {plain(finding)}" for finding in result.findings))
     downloads(result)
     if parts := sections(result):
-        tabs({part.title: partial(_show_section, part, result) for part in parts}, f"tabs-{result.kind}")
+        tabs({part.title: partial(_show_section, part, run, result) for part in parts}, "section")
 
 
 def _export(what: str, result: Result, *options: Any) -> bytes:
@@ -101,7 +125,7 @@ def report_button(make_result: Callable[[], Result], name: str) -> None:
 
 
 def downloads(result: Result) -> None:
-    name = safe_name(result.title)
+    name = safe_name(title(result.kind, result.settings))
     with st.container(horizontal=True):
         report_button(lambda: result, name)
         with st.popover("All figures and tables", icon=":material/folder_zip:"):

@@ -1,71 +1,107 @@
 """Take a file or pasted cells, show how they were read, and let the user correct that."""
 
-import hashlib
 from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
 from heacore.chemistry.elements import SYMBOLS
 from heacore.chemistry.phases import PHASES
 from heacore.datasets import Dataset
-from heacore.errors import AmbiguityError, InputError
+from heacore.errors import InputError
+from heacore.files import digest
 from heacore.reading import outline, read_dataset
 from heacore.reading.options import CHOICES, NONE, UNMEASURED
-from pages._ui.display import input_errors, plain, table
+from heacore.workspace.uploads import PASTED, Options
+from pages._ui import state
+from pages._ui.controls import choose, choose_many, text
+from pages._ui.display import table
+from pages._ui.messages import plain
 
 _FILE_TYPES = ["csv", "tsv", "txt", "xlsx", "xlsm", "xls"]
 _cached_outline = st.cache_data(max_entries=4, show_spinner=False)(outline)
 
 
-@dataclass(frozen=True)
-class Reading:
-    dataset: Dataset
-    original: bytes
-    file_name: str
-    options: dict[str, Any]
+@dataclass
+class Inbox:
+    """The latest file or pasted text that a page was given."""
+
+    content: bytes = b""
+    file_name: str = ""
+    pasted: str = ""
+    files_taken: int = 0
+
+    def put(self, content: bytes = b"", file_name: str = "") -> None:
+        self.content = content
+        self.file_name = file_name
+
+
+def receive() -> Inbox:
+    """Offer an uploader and a paste box. The uploader empties itself, so the same file can come twice."""
+    inbox = state.held(f"inbox of {state.current_page()}", Inbox)
+    key = f"file {state.current_page()} {inbox.files_taken}"
+
+    def take_file() -> None:
+        if file := st.session_state[key]:
+            inbox.put(file.getvalue(), file.name)
+            inbox.files_taken += 1
+
+    left, right = st.columns(2)
+    left.file_uploader("Upload a spreadsheet", _FILE_TYPES, key=key, on_change=take_file)
+    with right:
+        pasted = text(
+            "Or paste cells or formulas", "pasted", lines=2, placeholder="CoCrFeMnNi\nAl0.5CoCrFeNi"
+        )
+    if pasted != inbox.pasted and (pasted.strip() or inbox.file_name == PASTED):
+        inbox.put(pasted.encode(), PASTED if pasted.strip() else "")
+    inbox.pasted = pasted
+    return inbox
 
 
 @st.cache_resource(max_entries=6, show_spinner="Reading")
-def _read(data: bytes, name: str, options: dict[str, Any]) -> Dataset | InputError:
+def _read(data: bytes, name: str, options: Options) -> Dataset | InputError:
     try:
         return read_dataset(data, name=name, **options)
     except InputError as error:
         return error
 
 
-def _corrections(data: bytes, key: str, *, measured: bool) -> dict[str, Any]:
-    options: dict[str, Any] = {}
+def corrections(data: bytes, key: str, saved: Options, *, measured: bool = True) -> Options:
+    """Offer every correction of the reader, starting from the saved ones."""
+    options = dict(saved)
     cells = iter(st.columns(4) + st.columns(4) + st.columns(4))
 
-    def automatic(option: str) -> dict[str, Any]:
-        return {"placeholder": "Automatic", "key": f"{key}-{option}"}
-
-    def choose(option: str, title: str, choices: Any) -> None:
-        options[option] = next(cells).selectbox(title, choices, None, **automatic(option))
+    def offer(option: str, title: str, choices: Any) -> None:
+        with next(cells):
+            first = str(saved.get(option, "auto"))
+            labels = {"auto": "Automatic"} | {str(c): str(c) for c in [*choices, first] if c != "auto"}
+            choice = choose(title, labels, f"{key}-{option}", first)
+        options[option] = None if choice == "auto" else int(choice) if option == "header_row" else choice
 
     if len(sheets := _cached_outline(data)[0]) > 1:
-        choose("sheet", "Sheet", sheets)
-    options["header_row"] = next(cells).number_input(
-        "Header row (0: none)", 0, value=None, **automatic("row")
-    )
+        offer("sheet", "Sheet", sheets)
+    offer("header_row", "Header row (0: none)", range(201))
     columns = _cached_outline(data, options.get("sheet"), options["header_row"])[1]
-    choose("formula", "Formula column", [*columns, NONE])
-    options["elements"] = next(cells).multiselect("Element columns", columns, **automatic("elements")) or None
-    choose("basis", "Basis of the amounts", CHOICES["basis"])
-    choose("balance", "Balance element", sorted(SYMBOLS))
+    offer("formula", "Formula column", [*columns, NONE])
+    with next(cells):
+        first = saved.get("elements", ())
+        chosen = choose_many("Element columns", columns, f"{key}-elements", first, placeholder="Automatic")
+    options["elements"] = chosen or None
+    offer("basis", "Basis of the amounts", CHOICES["basis"])
+    offer("balance", "Balance element", sorted(SYMBOLS))
     if measured:
-        choose("hardness", "Hardness column", [*columns, NONE])
-        choose("hardness_unit", "Hardness unit", CHOICES["hardness_unit"])
-        choose("phase", "Phase column", [*columns, NONE])
-    choose("blank_formula", "A blank formula means", CHOICES["blank_formula"])
-    choose("decimal", "Decimal mark", CHOICES["decimal"])
+        offer("hardness", "Hardness column", [*columns, NONE])
+        offer("hardness_unit", "Hardness unit", CHOICES["hardness_unit"])
+        offer("phase", "Phase column", [*columns, NONE])
+    offer("blank_formula", "A blank formula means", CHOICES["blank_formula"])
+    offer("decimal", "Decimal mark", CHOICES["decimal"])
     return {name: value for name, value in options.items() if value is not None}
 
 
-def _label_corrections(labels: pd.DataFrame, key: str) -> dict[str, str]:
+def label_corrections(dataset: Dataset, key: str) -> dict[str, str]:
+    """Show how each phase label was read, and return the readings that the user has just changed."""
+    labels = dataset.phase_labels
     config: dict[str, Any] = {"label": "As written", "structure": "Structure", "rows": "Rows"}
     config["phase"] = st.column_config.SelectboxColumn("Class (click to change)", options=PHASES)
     options: dict[str, Any] = {"disabled": ["label", "structure", "rows"], "placeholder": "unclear"}
@@ -74,31 +110,16 @@ def _label_corrections(labels: pd.DataFrame, key: str) -> dict[str, str]:
     return dict(zip(changed.label, changed.phase, strict=True))
 
 
-def read_upload(key: str, *, measured: bool = True) -> Reading | None:
-    left, right = st.columns(2)
-    file = left.file_uploader("Upload a spreadsheet", _FILE_TYPES, key=f"file-{key}")
-    pasted = right.text_area(
-        "Or paste cells or formulas", key=f"paste-{key}", height=74, placeholder="CoCrFeMnNi\nAl0.5CoCrFeNi"
-    )
-    if not file and not pasted.strip():
-        return None
-    data, file_name = (file.getvalue(), file.name) if file else (pasted.encode(), "Pasted cells.txt")
-    name, key = PurePath(file_name).stem, f"{key}-{hashlib.sha256(data).hexdigest()[:8]}"
-    fixed = {} if measured else UNMEASURED
-    message, options = st.container(), fixed
-    with message, input_errors():
-        _cached_outline(data)
-        with st.expander("Correct the reading", expanded=isinstance(_read(data, name, fixed), InputError)):
-            options = fixed | _corrections(data, key, measured=measured)
-        outcome = _read(data, name, options)
-        if isinstance(outcome, Dataset) and len(labels := outcome.phase_labels):
-            with st.expander("Phase labels", expanded=bool(labels.phase.isna().any())):
-                if corrected := _label_corrections(labels, f"{key}-labels-{outcome.fingerprint}"):
-                    outcome = _read(data, name, options := options | {"phase_labels": corrected})
-        if isinstance(outcome, Dataset):
-            return Reading(outcome, data, file_name, options)
-        (st.warning if isinstance(outcome, AmbiguityError) else st.error)(plain(outcome))
-    return None
+def read_inbox(inbox: Inbox, *, measured: bool = True) -> tuple[Dataset, Options]:
+    """Return the reading, and the corrections behind it. They are on offer above any error."""
+    name, fixed = PurePath(inbox.file_name).stem, {} if measured else UNMEASURED
+    _cached_outline(inbox.content)  # No correction helps a file that cannot be opened.
+    failed = isinstance(_read(inbox.content, name, fixed), InputError)
+    with st.expander(plain(f"Correct the reading of {name}"), expanded=failed):
+        options = corrections(inbox.content, f"read-{digest(inbox.content)[:8]}", fixed, measured=measured)
+    if isinstance(outcome := _read(inbox.content, name, options), InputError):
+        raise outcome
+    return outcome, options
 
 
 def show_reading(dataset: Dataset, *, brief: bool = False) -> None:

@@ -175,3 +175,15 @@ def test_built_in_example_has_seven_reduced_activation_alloys():
         heacore.reference_dataset("Hardness, any processing"), reduced_activation=True
     )
     assert (len(source), len(target)) == (410, 7)
+
+
+@pytest.mark.parametrize(
+    ("name", "scale", "column"), [("Hardness (GPa)", 0.00980665, None), ("y", 1, "hardness")]
+)
+def test_the_target_alloys_column_may_have_another_name_or_unit(domains, quick_adapt, name, scale, column):
+    source, target = (domain.table[["formula", "hardness"]] for domain in domains)
+    content = source[["formula"]].assign(**{name: source.hardness * scale}).to_csv(index=False).encode()
+    result = heacore.adapt(
+        heacore.read_dataset(content), target, name, target_column=column, preset=quick_adapt
+    )
+    assert result.tables["held_out"].observed.tolist() == pytest.approx((target.hardness * scale).tolist())

@@ -9,17 +9,32 @@ from heacore.builtin import builtin_model
 from heacore.chemistry.alloys import Alloys
 from heacore.design import measured, recipe, sweeps
 from heacore.design.space import Space
+from heacore.figures.sweep import sweep as draw_sweep
 from heacore.reference import MODEL_EXTRACTED
 
 START = {"Al": 10.0, "Co": 20.0, "Cr": 30.0, "Ni": 40.0}
 
 
-@given(st.sampled_from(list(START)), st.floats(0, 100), st.sets(st.sampled_from(list(START))))
-def test_sliders_always_sum_to_100_and_respect_locks(element, value, locked):
-    moved = recipe.rebalance(START, element, value, locked)
-    assert sum(moved.values()) == pytest.approx(100)
-    assert min(moved.values()) >= 0
-    assert all(moved[s] == START[s] for s in locked - {element})
+GESTURES = st.tuples(st.sampled_from(list(START)), st.floats(-5, 105), st.sampled_from(["at%", "wt%"]))
+
+
+@given(st.lists(GESTURES, max_size=6), st.sets(st.sampled_from(list(START))))
+def test_sliders_always_sum_to_100_and_respect_locks(gestures, locked):
+    mixture = recipe.Mixture(START, frozenset(locked))
+    for element, value, basis in gestures:
+        before, mixture = mixture.percent(basis), mixture.with_amount(element, value, basis)
+        assert sum(mixture.atomic.values()) == pytest.approx(100)
+        assert min(mixture.atomic.values()) >= 0
+        assert [mixture.percent(basis)[s] for s in locked] == pytest.approx([before[s] for s in locked])
+
+
+def test_the_others_return_in_ratio_and_no_lock_gives_way():
+    mixture = recipe.Mixture(START)
+    for value in (100, 100, 10):
+        mixture = mixture.with_amount("Al", value, "at%")
+    assert mixture.atomic == pytest.approx(START)
+    kept = recipe.Mixture(START, frozenset({"Co", "Cr", "Ni"})).without("Al", "at%")
+    assert (kept.atomic, kept.remark) == (START, "No unlocked element can take the place of Al.")
 
 
 def test_weigh_out_of_ti_6al_4v():
@@ -46,12 +61,11 @@ def test_sweep_and_map_agree_with_predict_and_hold_measured_points():
     sweep = sweeps.sweep(model, alloy, "Al").set_index(["kind", "percent"]).sort_index()
     assert sweep.hardness["predicted"][20.0] == pytest.approx(model.predict("AlCoCrFeNi").hardness[0])
     assert "AlCoCrFeNi" in set(sweep.formula["measured"])
+    corners = ["Al (at%)", "Co (at%)", "CrFeNi (at%)"]
     ternary = sweeps.ternary(model, alloy, "Al", "Co")
-    assert np.allclose(ternary[["a", "b", "c"]].sum(axis=1), 100)
+    assert np.allclose(ternary[corners].sum(axis=1), 100)
     assert ternary.kind.str.endswith("cell").sum() == sweeps.MAP_DIVISIONS**2
-    assert ternary.query("formula == 'AlCoCrFeNi'")[["a", "b", "c"]].iloc[0].tolist() == pytest.approx(
-        [20, 20, 60]
-    )
+    assert ternary.query("formula == 'AlCoCrFeNi'")[corners].iloc[0].tolist() == pytest.approx([20, 20, 60])
 
 
 def test_default_candidates_use_the_elements_of_the_best_alloys(hardness):
@@ -61,11 +75,30 @@ def test_default_candidates_use_the_elements_of_the_best_alloys(hardness):
     assert set(proposed) <= set(leaders)
 
 
-@pytest.mark.parametrize(("column", "value"), [("Hardness (GPa)", 4.903), ("hardness", 500)])
-def test_new_results_fill_both_hardness_columns(column, value):
-    dataset = heacore.read_dataset(b"formula,Hardness (GPa)\nCoCrNi,2\n")
-    added = dataset.with_results(["FeNi"], column, [value]).table.iloc[-1]
-    assert [added["Hardness (GPa)"], added.hardness] == pytest.approx([4.903, 500], rel=1e-3)
+def test_curated_reports_lead_and_model_labelled_marks_differ():
+    model, alloy = builtin_model("phase"), Alloys.parse("AlCoCrFeNi")
+    banner, nearest = measured.own_measurements([model], alloy), measured.nearest_measured(model, alloy)
+    assert not any("model-labelled" in report for report in banner)
+    assert {report.split(" (")[0] for report in banner} <= set(nearest.label[nearest.distance == 0])
+    chart = draw_sweep(sweeps.sweep(model, alloy, "Al"), "phase", "", "Al", 20)
+    marks = {
+        (layer.hollow, "model-labelled" in text)
+        for layer in chart.series
+        if layer.kind == "points"
+        for text in layer.text
+    }
+    assert marks == {(True, True), (False, False)}
+
+
+def test_a_map_names_its_third_corner_in_the_alloys_ratios():
+    table = sweeps.ternary(builtin_model("hardness"), Alloys.parse("AlCoCr2FeNi"), "Al", "Co")
+    assert table.columns[-1] == "Cr2FeNi (at%)"
+
+
+def test_my_own_list_keeps_its_spelling(hardness):
+    offered = ["NiFeCrCo3Al0.4", "Ti-6Al-4V", "W2TaV"]
+    proposed = heacore.suggest(hardness, "hardness", offered, exclude=["Ta25V25W50"])
+    assert set(proposed.formula) == set(offered[:2])
 
 
 def test_experiments_climb_a_known_landscape_in_few_rounds():

@@ -86,7 +86,8 @@ def test_activation_presets_and_own_caps():
 
     assert set(elements("common")) == {"Ti", "V", "W"}
     assert set(elements("shallow-burial")) == {"Ti", "V", "Co", "W"}
-    assert elements(ActivationRule(caps={"W": 10}))["W"] == 0.1
+    assert elements("shallow-burial")["W"] == 0.1
+    assert elements(ActivationRule(caps={"W": 20}))["W"] == 0.2
 
 
 def test_own_model_joins_the_columns(hardness):
@@ -121,3 +122,19 @@ def test_nothing_passing_names_the_strictest_constraint():
 def test_clear_messages(options, message):
     with pytest.raises(InputError, match=message):
         heacore.screen(**{"elements": PALETTE} | options)
+
+
+def test_in_domain_covers_every_value_in_the_row():
+    found = heacore.screen("Ti,V,Nb,Ta,W", 4, 10, maximize="melting_point", top=500)
+    assert found.in_domain.equals(found.filter(like="_in_domain").all(axis=1))
+    assert found.in_domain.is_monotonic_decreasing
+    assert 0 < found.in_domain.sum() < len(found)
+
+
+def test_a_tiny_property_is_ranked_and_limited_like_any_other(hardness):
+    model = heacore.train(hardness.table.assign(creep=hardness.table.hardness * 1e-14), "creep").model
+    found = heacore.screen(
+        PALETTE, 4, 10, maximize="creep", require="creep<5e-12", model=model, extrapolate=True
+    )
+    assert found.creep.is_monotonic_decreasing
+    assert 4e-12 < found.creep[0] < 5e-12

@@ -20,11 +20,13 @@ from heacore.design.summary import alloy_summary
 from heacore.export import archive
 from heacore.export.methods import methods
 from heacore.export.report import all_sections, figure_bundle
-from heacore.export.tables import brief, to_csv
+from heacore.export.tables import brief, number_format, to_csv
 from heacore.figures import basic, data
+from heacore.figures.comparison import comparison
 from heacore.figures.paper import export_figure
 from heacore.figures.screen import to_plotly
 from heacore.figures.sizes import SIZES
+from heacore.titles import title
 
 HOSTILE = "<img src=x onerror=alert(1)> $\\oops$ **x**"
 
@@ -43,7 +45,7 @@ def every_result(results):
 
 @pytest.mark.parametrize("size", SIZES)
 def test_figures_have_their_true_size_and_editable_text(phases, size):
-    chart, (width, _, points) = data.descriptor_correlation(phases), SIZES[size]
+    chart, (width, _, points, *_) = data.descriptor_correlation(phases), SIZES[size]
     svg = export_figure(chart, "svg", size).decode()
     assert float(ElementTree.fromstring(svg).get("width").removesuffix("pt")) / 72 * 25.4 == pytest.approx(
         width, abs=0.05
@@ -120,8 +122,8 @@ def test_bundle_holds_every_figure_and_table(results):
     } <= set(names)
 
 
-def test_an_archive_gives_identical_predictions(results, tmp_path):
-    opened = archive.unpack_archive(archive.pack_archive(results["adapt"]), tmp_path / "run")
+def test_an_archive_gives_identical_predictions(results):
+    opened = archive.open_archive(archive.pack_archive(results["adapt"]))
     pd.testing.assert_frame_equal(
         opened.model.predict("HfNbTiV"), results["adapt"].model.predict("HfNbTiV"), check_exact=True
     )
@@ -140,19 +142,67 @@ def rezipped(original, **changes):
     [
         (lambda good: good[:1000], "damaged"),
         (lambda good: rezipped(good, **{"../escape.txt": b"x"}), "no HEA Workbench archive"),
-        (lambda good: rezipped(good, **{"result.json": b'{"format": 2}'}), "newer"),
+        (lambda good: rezipped(good, **{"result.json": b'{"format": 99}'}), "newer"),
         (lambda good: rezipped(good, **{"arrays.npz": b"\x80\x04."}), "damaged"),
         (lambda good: rezipped(good, **{"model.json": bytes(6_000_000)}), "limit"),
     ],
 )
-def test_a_bad_archive_changes_nothing(results, tmp_path, monkeypatch, spoil, message):
+def test_a_bad_archive_is_refused(results, monkeypatch, spoil, message):
     monkeypatch.setattr(archive, "MAX_UNPACKED_BYTES", 5_000_000)
     with pytest.raises(InputError, match=message):
-        archive.unpack_archive(spoil(archive.pack_archive(results["numbers"])), tmp_path / "runs" / "run")
-    assert [path.name for path in tmp_path.rglob("*")] == ["runs"]
+        archive.open_archive(spoil(archive.pack_archive(results["numbers"])))
 
 
 def test_a_brief_table_drops_probabilities_but_no_property_with_a_like_name():
     table = heacore.predict(["CoCrNi"]).rename(columns=lambda name: name.replace("hardness", "R_p_02"))
     shown = brief(table)
     assert list(shown.filter(like="_p_")) == ["R_p_02", "R_p_02_low", "R_p_02_high"]
+
+
+def test_elsevier_text_is_7_points_and_its_subscripts_6(phases):
+    svg = export_figure(data.descriptor_correlation(phases), "svg", "Elsevier one column").decode()
+    sizes = {float(size): text for size, text in re.findall(r"font-size: ([\d.]+)px[^>]*>([^<]*)<", svg)}
+    assert min(sizes) >= 6
+    assert all(text in "mix m" for size, text in sizes.items() if size < 7)
+
+
+@pytest.mark.parametrize(
+    ("values", "first"),
+    [
+        ([1.4e-5, 2e-5], "1.40e-05"),
+        ([0.0123, 0.02], "0.0123"),
+        ([452.3, 600], "452"),
+        ([0.004, 80, 90], "0.004"),
+    ],
+)
+def test_tables_show_significant_figures(values, first):
+    assert number_format(pd.Series(values, name="x")) % values[0] == first
+
+
+def test_a_report_says_its_filter_and_the_users_own_unit(hardness):
+    table = hardness.table.assign(
+        density=heacore.describe(hardness.table.formula).density * 1000, T=[20, 800] * 55
+    )
+    result = heacore.train(heacore.Dataset.of(table).where({"T": "500..900"}), "density")
+    html = heacore.report_html(result)
+    assert "<h1>Model of density on Table, where T is 500 to 900</h1>" in html
+    assert "55 rows of Table, where T is 500 to 900" in methods(result)[0]
+    assert "g/cm³" not in html
+
+
+def test_a_search_reports_its_rule_and_only_the_elements_searched():
+    result = search(Space.of("Ti,V,Cr,Nb", 3, 10, {"V": (10, 40)}, activation="strict"))
+    for text in (title(result.kind, result.settings), methods(result)[0]):
+        assert "Nb" not in text
+        assert "V 10–40 at%, the strict activation rule (only Ti V" in text
+
+
+def test_compared_runs_never_share_an_axis_across_units(results, hardness):
+    strength = heacore.train(hardness.table.rename(columns={"yield_strength": "YS (MPa)"}), "YS (MPa)")
+    _, charts = comparison(
+        [("same name", result) for result in (results["numbers"], strength, results["adapt"])]
+    )
+    assert {chart.x.label: len(chart.data) for chart in charts} == {
+        "RMSE, hardness (HV)": 2,
+        "RMSE, YS (MPa)": 1,
+    }

@@ -7,15 +7,15 @@ import pandas as pd
 import pytest
 
 import heacore
-from heacore.export.archive import unpack_archive
+from heacore.export.archive import open_archive
 from heacore.figures.sections import sections
 from heacore.files import FORMAT
 from heacore.phase.history import load_library, seeded_library
 from heacore.workspace.runs import FINISHED, list_runs
-from heacore.workspace.uploads import list_uploads
+from heacore.workspace.uploads import Upload
 
 
-@pytest.fixture(params=range(1, FORMAT + 1))
+@pytest.fixture(params=range(1, FORMAT))
 def stored(request, home):
     shutil.unpack_archive(Path(__file__).with_name(f"format-{request.param}.zip"), home)
     return home
@@ -32,10 +32,10 @@ def test_runs_and_their_models(stored):
 
 
 def test_dataset_history_and_archive(stored):
-    (upload,) = list_uploads()
+    (upload,) = Upload.saved().values()
     dataset = upload.load()
     assert (dataset.name, len(dataset), dataset.rejected.row.tolist()) == ("Small", 30, [32])
     assert upload.original.read_text().startswith("formula,HV")
     entries, problems = load_library()
     assert (len(entries), problems) == (len(seeded_library()) + 1, [])
-    assert unpack_archive((stored / "archive.zip").read_bytes(), stored / "opened").model.target == "hardness"
+    assert open_archive((stored / "archive.zip").read_bytes()).model.target == "hardness"

@@ -127,6 +127,7 @@ def edit_forest(folder, field, change):
         (lambda f: (f / "arrays.npz").unlink(), "missing"),
         (lambda f: edit_document(f, lambda d: d.update(format=99)), "newer"),
         (lambda f: edit_document(f, lambda d: d["model"].update(__type__="Popen")), "damaged"),
+        (lambda f: edit_document(f, lambda d: d["model"].update(unit="GPa")), "changed after"),
         (lambda f: edit_forest(f, "right", lambda a: a * 0), "points outside"),
         (lambda f: edit_forest(f, "leaves", lambda a: a * 0.9), "no longer gives"),
         (lambda f: edit_forest(f, "leaves", lambda a: a.astype(object)), "damaged"),
@@ -136,4 +137,16 @@ def test_a_damaged_model_is_refused(results, tmp_path, damage, message):
     results["numbers"].model.save(tmp_path)
     damage(tmp_path)
     with pytest.raises(InputError, match=message):
+        heacore.load_model(tmp_path)
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_swapped_class_names_are_refused(results, tmp_path, version):
+    def swap(document):
+        document["model"]["output"]["classes"].reverse()
+        document["format"] = version
+
+    results["classes"].model.save(tmp_path)
+    edit_document(tmp_path, swap)
+    with pytest.raises(InputError, match="damaged"):
         heacore.load_model(tmp_path)

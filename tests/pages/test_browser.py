@@ -3,7 +3,6 @@
 import io
 import re
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from urllib.parse import urlsplit
 
 import pandas as pd
@@ -16,60 +15,9 @@ from pypdf import PdfReader
 import heacore
 from app import PAGES
 from scripts import browser as driver
-from scripts.browser import settle, visit
+from scripts.browser import choose, click, download, upload, visit
 
-pytestmark = [
-    pytest.mark.skipif(not driver.CHROMIUM, reason="Install Chromium, or set CHROMIUM to its path.")
-]
-expect.set_options(timeout=90_000)
 HOSTILE = "<img src=x onerror=alert(1)> **bold** [a](b)"
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    with driver.chromium() as browser:
-        yield browser
-
-
-@pytest.fixture(scope="module")
-def url(tmp_path_factory):
-    with driver.server(tmp_path_factory.mktemp("home")) as address:
-        yield address
-
-
-@pytest.fixture
-def page(chromium):
-    page, hosts = driver.new_page(chromium, 1400), set()
-    page.on("request", lambda request: hosts.add(urlsplit(request.url).hostname))
-    yield page
-    expect(page.locator("[data-testid=stException]")).to_have_count(0)
-    page.close()
-    assert hosts <= {"127.0.0.1", None}
-
-
-def upload(page, name, text):
-    page.locator("input[type=file]").set_input_files(
-        {"name": name, "mimeType": "text/csv", "buffer": text.encode()}
-    )
-
-
-def click(page, name, role="button"):
-    page.get_by_role(role, name=name).first.click()
-    settle(page)
-
-
-def choose(page, label, option):
-    page.get_by_label(label).first.click()
-    page.keyboard.press("ControlOrMeta+a")
-    page.keyboard.type(option)
-    page.get_by_role("option", name=option).first.click()
-    settle(page)
-
-
-def download(page, name):
-    with page.expect_download() as pending:
-        page.get_by_role("button", name=name).first.click()
-    return Path(pending.value.path()).read_bytes()
 
 
 @pytest.mark.parametrize("name", list(PAGES)[1:])

@@ -238,3 +238,12 @@ def test_any_grid_gives_a_dataset_or_an_input_error(grid):
         return
     assert np.allclose(dataset.alloys.fractions.sum(axis=1), 1)
     assert len(dataset.table) == len(dataset.alloys) == len(dataset.rows) > 0
+
+
+def test_an_open_file_and_a_numeric_filter(tmp_path):
+    (path := tmp_path / "mine.csv").write_bytes("formula,Härte (HV)\nFeNi,125\nCoNi,2.16 GPa\n".encode())
+    for mode in ("r", "rb"):
+        with path.open(mode) as file:
+            dataset = heacore.read_dataset(file, where={"Härte (HV)": 125})
+        assert (dataset.name, dataset.table.formula.tolist()) == ("mine", ["FeNi"])
+    assert heacore.read_dataset(path).table["Härte (HV)"].tolist() == pytest.approx([125, 220.3], abs=0.1)

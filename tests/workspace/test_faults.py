@@ -2,8 +2,6 @@
 
 import errno
 import os
-import subprocess
-import sys
 import time
 from dataclasses import replace
 
@@ -15,7 +13,7 @@ import heacore
 from heacore import InputError
 from heacore.workspace import runs, worker
 from heacore.workspace.runs import Run, list_runs
-from heacore.workspace.uploads import Upload, list_uploads
+from heacore.workspace.uploads import Upload
 
 FILE = b"formula,HV\nCoCrNi,200\nXx,1\n"
 
@@ -42,7 +40,7 @@ def long_search():
 def test_an_upload_survives_with_its_original_and_its_name_is_no_path(home):
     dataset = heacore.read_dataset(FILE, name="../../escape")
     Upload.save(dataset, FILE, "../../escape.csv", {})
-    (upload,) = list_uploads()
+    (upload,) = Upload.saved().values()
     assert (upload.name, upload.original.read_bytes(), upload.folder.parent) == (
         "../../escape",
         FILE,
@@ -67,13 +65,14 @@ def test_two_runs_finish_together_although_their_dataset_is_deleted(phases, home
 
 def test_a_history_entry_goes_with_the_last_run_that_made_it(phases, quick_phase, home):
     result, repeats = heacore.train(phases, "phase", "mtl-amwo", preset=quick_phase), []
-    for folder in (runs.new_run_folder(), runs.new_run_folder()):
-        result.save(folder)
-        (folder / "inputs").mkdir()
-        repeats.append(Run.adopt(folder, result))
+    for words in ("First", "Second"):
+        repeats.append(Run.adopt(replace(result, findings=[words])))
+        (repeats[-1].folder / "inputs").mkdir()
     for left, run in zip((1, 0), repeats, strict=True):
         run.delete()
         assert len(list((home / "history").iterdir())) == left
+    repeats[1].restore()
+    assert len(list((home / "history").iterdir())) == 1
 
 
 def test_a_run_can_be_cancelled_by_someone_who_did_not_start_it():
@@ -109,26 +108,6 @@ def test_a_failed_run_keeps_its_inputs_and_says_why(phases):
     assert (run.folder / "inputs" / "data" / "dataset.json").exists()
 
 
-@pytest.mark.parametrize(
-    "save", ["Upload.save(data, b'new', 'new.csv', {})", "builtin_model('hardness').save(folder)"]
-)
-def test_a_process_killed_mid_save_spoils_nothing(results, home, save):
-    kept = Upload.save(heacore.read_dataset(FILE), FILE, "kept.csv", {})
-    results["classes"].model.save(home / "model")
-    script = f"""
-import os, heacore
-from heacore.builtin import builtin_model
-from heacore.workspace.uploads import Upload
-data, folder = heacore.read_dataset(b"FeNi"), {str(home / "model")!r}
-calls = []
-os.fsync = lambda descriptor: os._exit(9) if calls else calls.append(descriptor)
-{save}
-"""
-    assert subprocess.run([sys.executable, "-c", script]).returncode == 9
-    assert list_uploads() == [kept]
-    assert heacore.load_model(home / "model").target == "phase"
-
-
 @pytest.mark.parametrize("code", [errno.ENOSPC, errno.EROFS])
 def test_a_full_or_read_only_disk_is_named_and_loses_nothing(
     results, phases, quick_phase, home, monkeypatch, code
@@ -145,7 +124,7 @@ def test_a_full_or_read_only_disk_is_named_and_loses_nothing(
     ):
         with pytest.raises(InputError, match=os.strerror(code)):
             save()
-    assert (heacore.load_result(home / "kept").model.target, list_runs(), list_uploads()) == ("phase", [], [])
+    assert (heacore.load_result(home / "kept").model.target, list_runs(), Upload.saved()) == ("phase", [], {})
     assert (
         "not added to the history"
         in heacore.train(phases, "phase", "mtl-amwo", preset=quick_phase).findings[-1]

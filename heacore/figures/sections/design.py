@@ -12,7 +12,7 @@ from heacore.figures.sweep import sweep
 from heacore.labels import label
 from heacore.model import Result
 
-_FIRST_COLUMNS = ("phase", "phase_p_SS", "structure", "density", "in_domain")
+_FIRST_COLUMNS = ("in_domain", "phase", "phase_p_SS", "structure", "density")
 _EVAPORATION = "with no allowance for evaporation"
 
 
@@ -35,15 +35,16 @@ def _pareto(result: Result) -> Chart:
     units = {
         f"{target}{end}": unit for target, unit in settings["units"].items() for end in ("", "_low", "_high")
     }
-    across, up = (Axis(label(name, units.get(name, ""))) for name in (x, y))
+    across, up = (Axis(label(name, units.get(name))) for name in (x, y))
     return Chart("Pareto front", series, pd.concat(data), across, up)
 
 
 def _candidates(result: Result, title: str, caption: str, table: pd.DataFrame) -> Section:
     """Show the columns that a reader needs first; the download has them all."""
-    numeric = [target for target in result.settings["units"] if f"{target}_low" in table]
-    wanted = ["formula", *(target + end for target in numeric for end in ("", "_low", "_high"))]
-    wanted += [*result.settings["objectives"], *_FIRST_COLUMNS, *table.filter(like="nearest_")]
+    objectives = result.settings["objectives"]
+    numeric = [target for target in result.units if f"{target}_low" in table]
+    wanted = ["formula", *(name + end for name in [*objectives, *numeric] for end in ("", "_low", "_high"))]
+    wanted += [*_FIRST_COLUMNS, "nearest_distance", *table.filter(like="nearest_")]
     return Section(title, caption, tables={title: table.filter(dict.fromkeys(wanted))}, fuller={title: table})
 
 
@@ -56,7 +57,14 @@ def screen_sections(result: Result) -> Iterator[Section]:
             "measured alloy. The download adds every prediction and the masses."
         )
         yield _candidates(result, "Shortlist", caption, shortlist)
-        caption = "No candidate beats one on the front in every objective. The others are a random sample."
+        caption = (
+            "No candidate within the data beats one on the front in every objective. Grey ones may, but "
+            "they are extrapolations, and are ranked last. Blue and grey points are a random sample."
+        )
+        if settings["extrapolate"] or not settings["in_domain"]:
+            caption = (
+                "No candidate beats one on the front in every objective. The others are a random sample."
+            )
         yield Section("Pareto front", caption, [_pareto(result)])
         caption = f"For ingots of {settings['ingot_g']:g} g, {_EVAPORATION}."
         yield Section("Weigh-out", caption, tables={"Masses": shortlist.filter(regex=r"^formula$|\(g\)$")})

@@ -6,7 +6,7 @@ from heacore.figures import explanation as figures
 from heacore.figures.chart import Chart
 from heacore.figures.sections.section import Section
 from heacore.model import Result
-from heacore.model.result import COMPANIONS
+from heacore.model.storage import COMPANIONS
 
 
 def explain_sections(result: Result) -> Iterator[Section]:
