@@ -1,4 +1,7 @@
-"""Install from a wheel and from a git URL, each outside the checkout, and use what was installed."""
+"""Install from a wheel and from a git URL, each outside the checkout, and use what was installed.
+
+Then run the tests on the lowest versions that `requirements.txt` allows.
+"""
 
 import os
 import subprocess
@@ -45,8 +48,22 @@ def check(folder: Path, source: str) -> None:
     print(f"The install from a {source} works.")
 
 
+def check_lowest(folder: Path) -> None:
+    venv.create(folder, with_pip=True)
+    python = folder / ("Scripts" if os.name == "nt" else "bin") / "python"
+    lowest = [
+        line.split(",")[0].replace(">=", "==") for line in (ROOT / "requirements.txt").read_text().split()
+    ]
+    subprocess.run(
+        [python, "-m", "pip", "install", "--quiet", *lowest, "--editable", f"{ROOT}[test]"], check=True
+    )
+    subprocess.run([python, "-m", "pytest", "--quiet"], cwd=ROOT, check=True)
+
+
 if __name__ == "__main__":
     os.environ.pop("PYTHONPATH", None)
     for kind in ("wheel", "git URL"):
         with TemporaryDirectory() as scratch:
             check(Path(scratch), kind)
+    with TemporaryDirectory() as scratch:
+        check_lowest(Path(scratch))
