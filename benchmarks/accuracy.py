@@ -11,14 +11,14 @@ from hea_bench.properties.hardness import predict_hardness_batch
 
 import heacore
 from benchmarks.common import OUTSIDE, Row, main, outside, peer_features, peer_forest
-from heacore import reference
-from heacore.baselines import baselines
 from heacore.chemistry.alloys import Alloys
-from heacore.datasets import Dataset
+from heacore.data import reference
+from heacore.data.dataset import Dataset
 from heacore.design.measured import SAME
+from heacore.learn.baselines import baselines
+from heacore.learn.scoring import FOREST
+from heacore.methods.amwo.history import seeded_library
 from heacore.model.domain import Domain
-from heacore.phase.history import seeded_library
-from heacore.scoring import FOREST
 from heacore.stats import class_scores, grouped_folds
 from scripts.build_models import train_class_model
 

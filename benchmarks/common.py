@@ -13,8 +13,8 @@ import pandas as pd
 
 import heacore
 from heacore.chemistry.alloys import Alloys
-from heacore.datasets import Dataset
-from heacore.reading import read_dataset
+from heacore.data.dataset import Dataset
+from heacore.data.reading import read_dataset
 
 ROOT = Path(__file__).parents[1]
 OUTSIDE = Path(os.environ.get("HEACORE_OUTSIDE_DATA", ROOT.parent / "shared" / "data"))

@@ -12,12 +12,12 @@ import heacore
 from benchmarks.common import show
 from benchmarks.reproduction import interval, options, save
 from benchmarks.shifts import domains
-from heacore.adaptation.domains import Measured, virtual_samples
-from heacore.adaptation.pipeline import Adapter
-from heacore.adaptation.settings import PRESETS, Settings
-from heacore.explanation import explain_shift
-from heacore.figures.sections import sections
+from heacore.design.explanation import explain_shift
+from heacore.methods.adaptation.domains import Measured, virtual_samples
+from heacore.methods.adaptation.pipeline import Adapter
+from heacore.methods.adaptation.settings import PRESETS, Settings
 from heacore.stats import rmse
+from heacore.workbench.views import sections
 
 
 def discriminator_ablation(settings: Settings) -> pd.DataFrame:

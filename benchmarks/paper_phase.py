@@ -10,20 +10,20 @@ import pandas as pd
 
 from benchmarks.common import show
 from benchmarks.reproduction import interval, options, save
-from heacore import reference
-from heacore.figures import basic, data
-from heacore.figures.sections import live_chart
-from heacore.optimize.brdpc import density_peaks
-from heacore.optimize.search import AdaptiveWalrus
+from heacore.data import reference
+from heacore.data.target import Target, without_rare_classes
+from heacore.learn.scoring import FOREST
+from heacore.methods.amwo.brdpc import density_peaks
+from heacore.methods.amwo.history import seeded_library
+from heacore.methods.amwo.optimizers import AdaptiveWalrus
+from heacore.methods.amwo.search import METHODS, Method
+from heacore.methods.amwo.settings import PRESETS
+from heacore.methods.amwo.tables import ALL_ALLOYS
+from heacore.methods.amwo.train import train_mtl_amwo
 from heacore.parallel import parallel
-from heacore.phase.history import seeded_library
-from heacore.phase.search import METHODS, Method
-from heacore.phase.settings import PRESETS
-from heacore.phase.tables import ALL_ALLOYS
-from heacore.phase.train import train_mtl_amwo
-from heacore.scoring import FOREST
 from heacore.stats import grouped_folds
-from heacore.targets import Target, without_rare_classes
+from heacore.workbench.charts import basic, data
+from heacore.workbench.views import live_chart
 
 NO_TRANSFER, PLAIN_PEAKS = "AMWO without transfer", "AMWO with plain density peaks"
 RIVALS = METHODS | {

@@ -6,10 +6,10 @@ from pathlib import Path
 import pandas as pd
 from scipy import stats
 
-from heacore.export.tables import csv_file
-from heacore.figures.chart import Chart, safe_name
-from heacore.figures.paper import export_figure
 from heacore.files import write_files
+from heacore.workbench.charts.chart import Chart, safe_name
+from heacore.workbench.charts.paper import export_figure
+from heacore.workbench.export.tables import csv_file
 
 
 def options(description: str, **counts: int) -> argparse.Namespace:

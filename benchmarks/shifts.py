@@ -8,10 +8,10 @@ from gplearn.genetic import SymbolicTransformer
 
 import heacore
 from benchmarks.common import Row, main, peer_features, peer_forest, seconds
-from heacore.adaptation.settings import PRESETS
-from heacore.adaptation.symbolic import OPERATOR_SETS, filter_features
 from heacore.chemistry.features import feature_matrix
-from heacore.datasets import Dataset
+from heacore.data.dataset import Dataset
+from heacore.methods.adaptation.settings import PRESETS
+from heacore.methods.adaptation.symbolic import OPERATOR_SETS, filter_features
 from heacore.stats import rmse, standardizer
 
 # The first three were used in development; the last two were held back.

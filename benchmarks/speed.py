@@ -21,12 +21,12 @@ import heacore
 from benchmarks.common import Row, main, random_formulas, seconds, synthetic
 from heacore.chemistry.features import FIVE_DESCRIPTORS, feature_matrix
 from heacore.design.space import Space
-from heacore.export.archive import pack_archive
-from heacore.export.report import figure_bundle
-from heacore.figures import data as figures
-from heacore.figures.paper import export_figure
-from heacore.phase.ensemble import Bags, decode
-from heacore.phase.settings import PRESETS
+from heacore.methods.amwo.ensemble import Bags, decode
+from heacore.methods.amwo.settings import PRESETS
+from heacore.workbench.charts import data as figures
+from heacore.workbench.charts.paper import export_figure
+from heacore.workbench.export.archive import pack_archive
+from heacore.workbench.export.report import figure_bundle
 
 PALETTE = ["Ti", "V", "Cr", "Mn", "Fe", "Ta", "W", "Zr"]
 PEER_FIRST_PREDICTION = """

@@ -1,4 +1,4 @@
-from heacore.cli import main
+from heacore.workbench.cli import main
 
 if __name__ == "__main__":
     main()

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from heacore.adaptation.domains import matching_column, record_domains, split_dataset
 from heacore.chemistry.elements import SYMBOLS
-from heacore.datasets import Dataset
-from heacore.targets import Target
-from heacore.titles import title
-from heacore.workspace.runs import list_runs
+from heacore.data.dataset import Dataset
+from heacore.data.target import Target
+from heacore.methods.adaptation.domains import matching_column, record_domains, split_dataset
+from heacore.workbench.titles import title
+from heacore.workbench.workspace.runs import list_runs
 from pages import _ui as ui
 
 PURPOSE = (

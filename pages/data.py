@@ -4,13 +4,13 @@ from functools import partial
 
 import streamlit as st
 
-from heacore.datasets import Dataset
-from heacore.export.tables import TEMPLATE
-from heacore.figures import data as figures
-from heacore.figures.chart import Chart, safe_name
+from heacore.data.dataset import Dataset
 from heacore.files import digest
-from heacore.labels import label
-from heacore.workspace.uploads import Upload
+from heacore.workbench.charts import data as figures
+from heacore.workbench.charts.chart import Chart, safe_name
+from heacore.workbench.export.tables import TEMPLATE
+from heacore.workbench.labels import label
+from heacore.workbench.workspace.uploads import Upload
 from pages import _ui as ui
 from pages._ui.upload import Inbox, corrections, label_corrections, read_inbox, receive, show_reading
 

@@ -5,15 +5,15 @@ from typing import Any
 
 import streamlit as st
 
-from heacore.builtin import resolve_models
 from heacore.chemistry.activation import ACTIVATION_PRESETS, ActivationRule
 from heacore.chemistry.elements import SYMBOLS
 from heacore.design.criteria import Criteria, Goals
 from heacore.design.space import MAX_COMPONENTS, STEPS, Space
 from heacore.errors import InputError
 from heacore.model import Model
-from heacore.titles import title
-from heacore.workspace.runs import list_runs
+from heacore.model.builtin import resolve_models
+from heacore.workbench.titles import title
+from heacore.workbench.workspace.runs import list_runs
 from pages import _ui as ui
 from pages._ui.experiments import next_experiments
 

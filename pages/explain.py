@@ -5,12 +5,12 @@ from functools import partial
 import streamlit as st
 
 from heacore.chemistry.alloys import Alloys
-from heacore.explanation import MAX_SAMPLE, SAMPLE, explain
-from heacore.figures.explanation import ranked_features
-from heacore.figures.sections.explanation import output_charts
-from heacore.labels import label
+from heacore.design.explanation import MAX_SAMPLE, SAMPLE, explain
 from heacore.model import Model, Result
-from heacore.workspace.runs import Run, list_runs
+from heacore.workbench.charts.explanation import ranked_features
+from heacore.workbench.labels import label
+from heacore.workbench.views.explanation import output_charts
+from heacore.workbench.workspace.runs import Run, list_runs
 from pages import _ui as ui
 from pages._ui.composition import AlloyEditor
 from pages._ui.runs import cached_result

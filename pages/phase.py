@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from heacore.targets import Target, rare_classes
-from heacore.titles import title
-from heacore.workspace.runs import list_runs
+from heacore.data.target import Target, rare_classes
+from heacore.workbench.titles import title
+from heacore.workbench.workspace.runs import list_runs
 from pages import _ui as ui
 
 PURPOSE = (

@@ -5,12 +5,12 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from heacore.figures.comparison import comparison
+from heacore.methods.amwo.history import load_library
 from heacore.model import load_result
-from heacore.phase.history import load_library
-from heacore.workspace.entries import Entry, erase
-from heacore.workspace.runs import Run
-from heacore.workspace.uploads import Upload
+from heacore.workbench.charts.comparison import comparison
+from heacore.workbench.workspace.entries import Entry, erase
+from heacore.workbench.workspace.runs import Run
+from heacore.workbench.workspace.uploads import Upload
 from pages import _ui as ui
 
 
@@ -48,7 +48,7 @@ def compare_tab() -> None:
 
 
 def import_archive() -> None:
-    from heacore.export.archive import open_archive  # It loads matplotlib.
+    from heacore.workbench.export.archive import open_archive  # It loads matplotlib.
 
     if file := st.session_state["archive"]:
         run = Run.adopt(open_archive(file.getvalue()))

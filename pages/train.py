@@ -2,11 +2,11 @@
 
 import streamlit as st
 
+from heacore.data.reference import reference_pool
+from heacore.data.target import Target, could_be_classes
 from heacore.errors import InputError
-from heacore.reference import reference_pool
-from heacore.targets import Target, could_be_classes
-from heacore.titles import title
-from heacore.workspace.runs import list_runs
+from heacore.workbench.titles import title
+from heacore.workbench.workspace.runs import list_runs
 from pages import _ui as ui
 
 

@@ -12,11 +12,11 @@ from heacore.design.measured import nearest_measured
 from heacore.design.recipe import to_percent, weigh_out
 from heacore.design.summary import alloy_summary
 from heacore.design.sweeps import sweep, ternary
-from heacore.figures.chart import Chart
-from heacore.figures.sweep import sweep as draw_sweep
-from heacore.figures.ternary import ternary as draw_ternary
-from heacore.labels import label
 from heacore.model import Model
+from heacore.workbench.charts.chart import Chart
+from heacore.workbench.charts.sweep import sweep as draw_sweep
+from heacore.workbench.charts.ternary import ternary as draw_ternary
+from heacore.workbench.labels import label
 from pages import _ui as ui
 from pages._ui.composition import AlloyEditor
 from pages._ui.prediction import predict_many, prediction_cards

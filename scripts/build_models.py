@@ -4,17 +4,17 @@ from dataclasses import asdict, replace
 
 import numpy as np
 
-from heacore import reference
-from heacore.auto import train_auto
-from heacore.builtin import MODELS
 from heacore.chemistry.phases import PHASES, STRUCTURES
-from heacore.datasets import Dataset
+from heacore.data import reference
+from heacore.data.dataset import Dataset
+from heacore.data.target import Target, without_rare_classes
 from heacore.files import to_json
+from heacore.learn.auto import train_auto
+from heacore.methods.amwo.history import SEEDED, History
+from heacore.methods.amwo.settings import PRESETS
+from heacore.methods.amwo.train import train_mtl_amwo
 from heacore.model import Result
-from heacore.phase.history import SEEDED, History
-from heacore.phase.settings import PRESETS
-from heacore.phase.train import train_mtl_amwo
-from heacore.targets import Target, without_rare_classes
+from heacore.model.builtin import MODELS
 
 OTHER_SOLUTIONS = "other solid solutions"
 SAMPLE_SIZE = 70

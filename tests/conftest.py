@@ -4,8 +4,8 @@ import pytest
 from hypothesis import settings
 
 import heacore
-from heacore.adaptation.settings import Settings as AdaptSettings
-from heacore.phase.settings import Settings as PhaseSettings
+from heacore.methods.adaptation.settings import Settings as AdaptSettings
+from heacore.methods.amwo.settings import Settings as PhaseSettings
 
 settings.register_profile("quick", derandomize=True, max_examples=150, deadline=None, database=None)
 settings.load_profile("quick")

@@ -8,7 +8,7 @@ import pytest
 
 import heacore
 from heacore.chemistry.formulas import parse_formula, write_formula
-from heacore.cli import main
+from heacore.workbench.cli import main
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -9,15 +9,15 @@ from typing import Any, Self
 
 import numpy as np
 
-from heacore.builtin import BUILTIN, builtin_model
 from heacore.chemistry.alloys import Alloys, as_list
 from heacore.chemistry.descriptors import DESCRIPTORS
-from heacore.datasets import find_column
+from heacore.data.dataset import find_column
 from heacore.design.summary import describe_models
 from heacore.errors import InputError
-from heacore.labels import label
 from heacore.model import Model
+from heacore.model.builtin import BUILTIN, builtin_model
 from heacore.stats import rounded
+from heacore.workbench.labels import label
 
 MAX_OBJECTIVES = 4
 COMPARISONS = {

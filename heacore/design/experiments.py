@@ -7,13 +7,13 @@ from scipy.stats import norm
 
 from heacore.chemistry.alloys import Alloys, Formulas, as_list
 from heacore.chemistry.features import PHYSICAL_FEATURES, element_features, feature_matrix
-from heacore.datasets import Dataset
+from heacore.data.dataset import Dataset
+from heacore.data.target import Target, check_seed
 from heacore.design.recipe import masses
 from heacore.design.space import MAX_COMPONENTS, Space
 from heacore.errors import InputError
 from heacore.model.predictors import Kernel
 from heacore.stats import COVERAGE
-from heacore.targets import Target, check_seed
 
 LEAST_MEASURED = 5
 MAX_PALETTE = 8  # Of the default grid.

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from heacore.chemistry.alloys import Alloys
-from heacore.datasets import Dataset
-from heacore.labels import measure
+from heacore.data.dataset import Dataset
+from heacore.data.reference import MODEL_EXTRACTED, curated_first, model_labelled, reports
 from heacore.model import Model
 from heacore.model.domain import distances
-from heacore.reference import MODEL_EXTRACTED, curated_first, model_labelled, reports
+from heacore.workbench.labels import measure
 
 SAME = 0.003  # Share of atoms within which a measured alloy is this very alloy.
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from heacore.compiled import mark_undominated
 from heacore.design.space import Space
 from heacore.model.domain import distances
-from heacore.model.kernels import mark_undominated
 
 SHORTLIST_POOL = 50_000  # The shortlist is drawn from this many of the best candidates.
 

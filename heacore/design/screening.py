@@ -8,7 +8,6 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from heacore.builtin import ModelLike, resolve_models
 from heacore.chemistry.activation import ActivationRule
 from heacore.chemistry.alloys import Alloys
 from heacore.chemistry.descriptors import descriptors
@@ -19,7 +18,8 @@ from heacore.design.recipe import check_ingot, masses
 from heacore.design.space import Space
 from heacore.errors import InputError
 from heacore.model import Model, Result
-from heacore.model.core import CHUNK, predictions
+from heacore.model.builtin import ModelLike, resolve_models
+from heacore.model.model import CHUNK, predictions
 from heacore.parallel import parallel
 from heacore.progress import Progress, silent, stage
 from heacore.stats import rounded

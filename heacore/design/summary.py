@@ -10,9 +10,9 @@ from heacore.chemistry.rules import empirical_rules
 from heacore.design.measured import nearest_measured
 from heacore.design.recipe import weigh_out
 from heacore.design.sweeps import sweep
-from heacore.labels import measure
 from heacore.model import Model, Result
-from heacore.model.core import predictions
+from heacore.model.model import predictions
+from heacore.workbench.labels import measure
 
 
 def alloy_summary(alloy: Alloys, models: Sequence[Model], ingot: float = 20, element: str = "") -> Result:

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from heacore.chemistry.alloys import Alloys
+from heacore.data.reference import model_labelled
 from heacore.errors import InputError
 from heacore.model import Model
-from heacore.reference import model_labelled
 
 MEASURED, MODEL_LABELLED = "measured", "model-labelled"  # Kinds of row, beside the predicted ones.
 ON_THE_MAP = 0.02  # Share of atoms within which a measured alloy is drawn on a sweep or a map.

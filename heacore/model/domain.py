@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from heacore.chemistry.alloys import SAME_ALLOY, Alloys
-from heacore.model.kernels import largest_overlap
+from heacore.compiled import largest_overlap
 
 FARTHEST = 0.35  # Share of atoms that may differ from the nearest measured alloy.
 MARGIN = 0.03  # Atomic fraction by which an element may exceed what the data support.

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from heacore.model.kernels import sum_leaves
+from heacore.compiled import sum_leaves
 from heacore.stats import squared_distances, standardizer
 
 Z_LIMIT = 4  # Standardized inputs stop here, so that one odd feature cannot decide everything.

@@ -10,7 +10,7 @@ import pandas as pd
 import heacore
 from heacore.errors import InputError
 from heacore.files import read_json, reading, save_folder, saved_files, to_json
-from heacore.model.core import Model
+from heacore.model.model import Model
 from heacore.model.storage import COMPANIONS, RUN_FILES, load_model, model_files
 
 

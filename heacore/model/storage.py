@@ -10,11 +10,11 @@ import numpy as np
 
 from heacore.chemistry.alloys import Alloys
 from heacore.chemistry.elements import ElementTable, element_table
-from heacore.datasets import Dataset
+from heacore.data.dataset import Dataset
 from heacore.errors import InputError
 from heacore.files import read_json, reading, save_folder, saved_files, to_json
-from heacore.model.core import Model
 from heacore.model.expressions import Expression, Scaling
+from heacore.model.model import Model
 from heacore.model.outputs import ClassOutput, NumericOutput
 from heacore.model.predictors import Forest, Kernel, Linear, Neighbours
 

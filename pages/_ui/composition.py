@@ -21,7 +21,7 @@ from heacore.chemistry.alloys import Alloys
 from heacore.chemistry.elements import SYMBOLS
 from heacore.design.recipe import Mixture
 from heacore.errors import InputError
-from heacore.figures.chart import Chart
+from heacore.workbench.charts.chart import Chart
 from pages._ui import state
 from pages._ui.components import component
 from pages._ui.controls import UNLABELLED, choose

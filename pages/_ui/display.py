@@ -9,10 +9,10 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from heacore.export.tables import csv_file, headings, number_format
-from heacore.figures.chart import Chart, safe_name
-from heacore.figures.screen import plotly_spec, to_plotly
-from heacore.figures.sizes import FORMATS, SIZES
+from heacore.workbench.charts.chart import Chart, safe_name
+from heacore.workbench.charts.interactive import plotly_spec, to_plotly
+from heacore.workbench.charts.sizes import FORMATS, SIZES
+from heacore.workbench.export.tables import csv_file, headings, number_format
 from pages._ui.controls import choose
 from pages._ui.messages import plain
 
@@ -72,7 +72,7 @@ def table(
 
 
 def _exported(figure: Chart, file_format: str, size: str, dpi: int) -> bytes:
-    from heacore.figures.paper import export_figure  # matplotlib loads on the first export.
+    from heacore.workbench.charts.paper import export_figure  # matplotlib loads on the first export.
 
     return export_figure(figure, file_format, size, dpi)
 

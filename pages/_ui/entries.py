@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from heacore.workspace.entries import MAX_NAME, Entry
+from heacore.workbench.workspace.entries import MAX_NAME, Entry
 from pages._ui import state
 from pages._ui.controls import choose
 from pages._ui.frame import action, notify

@@ -8,14 +8,14 @@ import pandas as pd
 import streamlit as st
 
 import heacore
-from heacore.datasets import Dataset
+from heacore.data.dataset import Dataset
 from heacore.design.space import Space
 from heacore.errors import InputError
-from heacore.export.tables import number_format
-from heacore.figures import basic
-from heacore.labels import label, measure
-from heacore.workspace.campaign import QUERIED, WAITING, Campaign, Melt, recipes
-from heacore.workspace.uploads import Upload
+from heacore.workbench.charts import basic
+from heacore.workbench.export.tables import number_format
+from heacore.workbench.labels import label, measure
+from heacore.workbench.workspace.campaign import QUERIED, WAITING, Campaign, Melt, recipes
+from heacore.workbench.workspace.uploads import Upload
 from pages._ui import state
 from pages._ui.controls import choose, number, span, text
 from pages._ui.display import chart, table

@@ -5,17 +5,17 @@ from pathlib import Path
 
 import streamlit as st
 
-from heacore import reference
-from heacore.builtin import resolve_models
-from heacore.datasets import Dataset
+from heacore.data import reference
+from heacore.data.dataset import Dataset
+from heacore.data.filters import Wanted, span_filter
+from heacore.data.target import could_be_classes
 from heacore.design.criteria import Criteria
 from heacore.errors import InputError
-from heacore.filters import Wanted, span_filter
-from heacore.labels import label
 from heacore.model import Model, load_model
-from heacore.targets import could_be_classes
-from heacore.workspace.runs import FINISHED, TRAINERS, Run, list_runs
-from heacore.workspace.uploads import Upload
+from heacore.model.builtin import resolve_models
+from heacore.workbench.labels import label
+from heacore.workbench.workspace.runs import FINISHED, TRAINERS, Run, list_runs
+from heacore.workbench.workspace.uploads import Upload
 from pages._ui import state
 from pages._ui.controls import UNLABELLED, choose, choose_many, kept_number, number, optional_number
 from pages._ui.entries import pick_entry

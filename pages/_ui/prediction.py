@@ -9,13 +9,13 @@ import streamlit as st
 
 import heacore
 from heacore.chemistry.alloys import Alloys
-from heacore.datasets import Dataset, yours
+from heacore.data.dataset import Dataset, yours
 from heacore.design.measured import own_measurements
-from heacore.export.tables import brief
-from heacore.figures.chart import PALETTE, styles
-from heacore.labels import measure, unitless_label
 from heacore.model import Model, Result
-from heacore.workspace.runs import Run
+from heacore.workbench.charts.chart import PALETTE, styles
+from heacore.workbench.export.tables import brief
+from heacore.workbench.labels import measure, unitless_label
+from heacore.workbench.workspace.runs import Run
 from pages._ui.display import MAX_ROWS, table
 from pages._ui.pickers import models_of
 from pages._ui.runs import show_result

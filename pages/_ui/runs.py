@@ -6,13 +6,13 @@ from typing import Any
 
 import streamlit as st
 
-from heacore.builtin import resolve_models
 from heacore.design.summary import describe_models
-from heacore.figures.chart import safe_name
-from heacore.figures.sections import Section, live_chart, sections
 from heacore.model import Result, load_result
-from heacore.titles import title
-from heacore.workspace.runs import FINISHED, RUNNING, Input, Run
+from heacore.model.builtin import resolve_models
+from heacore.workbench.charts.chart import safe_name
+from heacore.workbench.titles import title
+from heacore.workbench.views import Section, live_chart, sections
+from heacore.workbench.workspace.runs import FINISHED, RUNNING, Input, Run
 from pages._ui import state
 from pages._ui.controls import tabs
 from pages._ui.display import chart, charts, download_button, pick_size, table
@@ -111,7 +111,7 @@ def show_result(run: Run, result: Result) -> None:
 
 
 def _export(what: str, result: Result, *options: Any) -> bytes:
-    from heacore.export import archive, report  # They load matplotlib.
+    from heacore.workbench.export import archive, report  # They load matplotlib.
 
     if what == "report":
         return report.report_html(result).encode()

@@ -8,12 +8,12 @@ import streamlit as st
 
 from heacore.chemistry.elements import SYMBOLS
 from heacore.chemistry.phases import PHASES
-from heacore.datasets import Dataset
+from heacore.data.dataset import Dataset
+from heacore.data.reading import outline, read_dataset
+from heacore.data.reading.options import CHOICES, NONE, UNMEASURED
 from heacore.errors import InputError
 from heacore.files import digest
-from heacore.reading import outline, read_dataset
-from heacore.reading.options import CHOICES, NONE, UNMEASURED
-from heacore.workspace.uploads import PASTED, Options
+from heacore.workbench.workspace.uploads import PASTED, Options
 from pages._ui import state
 from pages._ui.controls import choose, choose_many, text
 from pages._ui.display import table

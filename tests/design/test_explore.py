@@ -5,12 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import heacore
-from heacore.builtin import builtin_model
 from heacore.chemistry.alloys import Alloys
+from heacore.data.reference import MODEL_EXTRACTED
 from heacore.design import measured, recipe, sweeps
 from heacore.design.space import Space
-from heacore.figures.sweep import sweep as draw_sweep
-from heacore.reference import MODEL_EXTRACTED
+from heacore.model.builtin import builtin_model
+from heacore.workbench.charts.sweep import sweep as draw_sweep
 
 START = {"Al": 10.0, "Co": 20.0, "Cr": 30.0, "Ni": 40.0}
 

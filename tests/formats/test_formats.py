@@ -7,12 +7,12 @@ import pandas as pd
 import pytest
 
 import heacore
-from heacore.export.archive import open_archive
-from heacore.figures.sections import sections
 from heacore.files import FORMAT
-from heacore.phase.history import load_library, seeded_library
-from heacore.workspace.runs import FINISHED, list_runs
-from heacore.workspace.uploads import Upload
+from heacore.methods.amwo.history import load_library, seeded_library
+from heacore.workbench.export.archive import open_archive
+from heacore.workbench.views import sections
+from heacore.workbench.workspace.runs import FINISHED, list_runs
+from heacore.workbench.workspace.uploads import Upload
 
 
 @pytest.fixture(params=range(1, FORMAT))

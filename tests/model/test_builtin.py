@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import heacore
-from heacore import reference
+from heacore.data import reference
 
 
 def test_aluminium_takes_cocrfeni_from_fcc_to_bcc_without_flickering():

@@ -8,10 +8,10 @@ import pytest
 
 import heacore
 from heacore import InputError
-from heacore.builtin import BUILTIN, builtin_model
 from heacore.chemistry.alloys import Alloys
 from heacore.chemistry.elements import SYMBOLS
-from heacore.explanation import element_effects, explain_shift
+from heacore.design.explanation import element_effects, explain_shift
+from heacore.model.builtin import BUILTIN, builtin_model
 from heacore.model.storage import pack, unpack
 
 FORMULAS = [

@@ -4,9 +4,9 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 import heacore
-from heacore.figures.sections import sections
-from heacore.workspace.runs import Run
-from heacore.workspace.uploads import Upload
+from heacore.workbench.views import sections
+from heacore.workbench.workspace.runs import Run
+from heacore.workbench.workspace.uploads import Upload
 from scripts.browser import ROOT
 
 TABS = {

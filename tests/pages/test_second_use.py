@@ -8,9 +8,9 @@ import pytest
 from playwright.sync_api import expect
 
 import heacore
-from heacore.export.archive import pack_archive
-from heacore.workspace.runs import Run
-from heacore.workspace.uploads import Upload
+from heacore.workbench.export.archive import pack_archive
+from heacore.workbench.workspace.runs import Run
+from heacore.workbench.workspace.uploads import Upload
 from scripts.browser import choose, click, download, fill, settle, upload, visit
 
 

@@ -1,0 +1,1 @@
+"""Alloys with their conditions and measurements, and where they come from."""

@@ -1,0 +1,1 @@
+"""The default learner, its baselines, and the one path that scores and calibrates a model."""

@@ -1,0 +1,1 @@
+"""The two papers: MTL-AMWO, and symbolic-regression domain adaptation."""

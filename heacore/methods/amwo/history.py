@@ -1,0 +1,96 @@
+"""The history library: one file per solved problem, beside those that ship with the package."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from heacore.chemistry.alloys import Alloys
+from heacore.chemistry.elements import TABLES
+from heacore.data.dataset import Dataset
+from heacore.errors import InputError
+from heacore.files import digest, home, read_json, reading, to_json, write_files
+from heacore.methods.amwo.settings import Settings
+
+SEEDED = TABLES / "history.json"
+
+
+@dataclass(frozen=True)
+class History:
+    """A solved problem.
+
+    Attributes:
+        problem: Fingerprint of the rows that were searched on.
+        formulas: Those rows' alloys; never the test alloys.
+        statistics: Each bag's descriptor statistics.
+        solutions: The representative set, then the final population.
+    """
+
+    name: str
+    problem: str
+    layout: str
+    components: int
+    formulas: list[str]
+    statistics: list[list[float]]
+    solutions: list[list[float]]
+    representatives: int
+
+    @cached_property
+    def key(self) -> str:
+        return digest(to_json(asdict(self)))
+
+    def check(self) -> "History":
+        Alloys.parse(self.formulas)
+        statistics, solutions = np.array(self.statistics, dtype=float), np.array(self.solutions, dtype=float)
+        if statistics.shape[1] != 10 or solutions.shape[1] % 4 or not np.isfinite(solutions).all():
+            raise ValueError("its tables have the wrong shape")
+        return self
+
+
+def library_folder() -> Path:
+    return home() / "history"
+
+
+def seeded_library() -> list[History]:
+    return [History(**entry) for entry in read_json(SEEDED)["entries"]]
+
+
+def load_library() -> tuple[list[History], list[str]]:
+    """Return every readable history, and a message for each damaged file."""
+    entries = seeded_library()
+    problems = []
+    for path in sorted(library_folder().glob("*.json")):
+        try:
+            with reading(path):
+                entries.append(History(**read_json(path)).check())
+        except InputError:
+            problems.append(f"The history file {path.name} is damaged or too new, and was not used.")
+    return entries, problems
+
+
+def remember(entry: History) -> None:
+    write_files(library_folder(), {f"{entry.key}.json": to_json(asdict(entry))})
+
+
+def usual_components(data: Dataset) -> int:
+    return int(np.median(data.alloys.components))
+
+
+def eligible(library: Sequence[History], seen: Dataset, test: Alloys, settings: Settings) -> list[History]:
+    """Keep the histories that fit this search and never saw its test alloys.
+
+    The paper wants the same number of components; the default accepts the nearest on offer.
+    Earlier runs of this very problem are left out, so that repeating a run repeats its result.
+    """
+    usable = [
+        entry
+        for entry in library
+        if (entry.layout, len(entry.statistics)) == (settings.layout, settings.bags)
+        and entry.problem != seen.fingerprint
+        and not Alloys.parse(entry.formulas).isin(test).any()
+    ]
+    components = usual_components(seen)
+    gap = 0 if settings.as_published else min((abs(e.components - components) for e in usable), default=0)
+    return [entry for entry in usable if abs(entry.components - components) == gap]

@@ -1,1 +1,0 @@
-"""Population optimizers, clustering and transfer. Nothing here knows about alloys."""

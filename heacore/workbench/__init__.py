@@ -1,0 +1,1 @@
+"""Everything around the computing: the command line, saved work, words, charts and export."""

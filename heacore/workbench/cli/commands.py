@@ -1,0 +1,141 @@
+"""What each command does, returning the table to print if it has one. Heavy modules load on demand."""
+
+from argparse import Namespace
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+import heacore
+from heacore.chemistry.alloys import Alloys
+from heacore.data.dataset import yours
+from heacore.data.reading.header import is_alloy
+from heacore.data.reading.options import UNMEASURED
+from heacore.errors import InputError
+from heacore.files import write_files
+from heacore.workbench.cli.console import alloys, dataset, run, say, say_if_built_in, say_rejected
+
+if TYPE_CHECKING:
+    from heacore.model import Result
+
+
+def _given(arguments: Namespace, names: str) -> dict[str, Any]:
+    return {name: getattr(arguments, name) for name in names.split()}
+
+
+def _read(arguments: Namespace) -> pd.DataFrame:
+    data = dataset(arguments.file, arguments)
+    say(*(f"Column '{name}': {role}" for name, role in data.roles.items() if role != "other"))
+    say(*(f"Label '{row.label}': {row.phase}" for row in data.phase_labels.fillna("unclear").itertuples()))
+    return data.table
+
+
+def _for_each_alloy(
+    arguments: Namespace, compute: Callable[..., pd.DataFrame], *options: Any
+) -> pd.DataFrame:
+    given = alloys(arguments)
+    table = compute(given.pop("formula").tolist(), *options)
+    return table.join(yours(given, table))
+
+
+def _predict(arguments: Namespace) -> pd.DataFrame:
+    say_if_built_in(*arguments.model or ())
+    return _for_each_alloy(arguments, heacore.predict, arguments.model)
+
+
+def _train(arguments: Namespace) -> pd.DataFrame:
+    options = _given(arguments, "target method seed pool classes preset skip_rare_classes")
+    return run(heacore.train, arguments, dataset(arguments.file, arguments), **options).scores
+
+
+def _adapt(arguments: Namespace) -> pd.DataFrame:
+    domains = [dataset(path, arguments) for path in (arguments.source_file, arguments.target_file)]
+    return run(
+        heacore.adapt, arguments, *domains, **_given(arguments, "target target_column seed preset holdouts")
+    ).scores
+
+
+def _screen(arguments: Namespace) -> pd.DataFrame:
+    from heacore.design.screening import search
+    from heacore.design.space import Space
+
+    limits = _given(arguments, "elements count step required activation")
+    space = Space.of(**limits, ranges=dict(arguments.range))
+    space.check_size()
+    say_if_built_in(*arguments.model)
+    say(f"{space.size:,} candidates")
+    goals = _given(arguments, "maximize minimize require top spacing extrapolate model ingot")
+    return run(search, arguments, space, **goals).tables["shortlist"]
+
+
+def _suggest(arguments: Namespace) -> pd.DataFrame:
+    candidates = None
+    if arguments.candidates:
+        offered = heacore.read_dataset(arguments.candidates, **UNMEASURED)
+        say_rejected(offered)
+        candidates = offered.table.formula
+    data, options = dataset(arguments.file, arguments), _given(arguments, "batch maximize")
+    return heacore.suggest(data, arguments.target, candidates, **options)
+
+
+def _explain(arguments: Namespace) -> pd.DataFrame:
+    from heacore.workbench.labels import label
+
+    say_if_built_in(arguments.model)
+    values = run(heacore.explain, arguments, arguments.model, arguments.formulas or None).tables["shap"]
+    return values.assign(meaning=values.feature.map(label))
+
+
+def _result(source: str) -> "Result":
+    """Open a saved run or model; failing that, summarize the alloy that the text spells."""
+    from heacore.design.summary import alloy_summary
+    from heacore.model.builtin import resolve_models
+
+    if is_alloy(source) and not Path(source).exists():
+        return alloy_summary(Alloys.parse(source), resolve_models(None))
+    return heacore.load_result(source)
+
+
+def _write(arguments: Namespace) -> None:
+    from heacore.workbench.export.archive import pack_archive
+    from heacore.workbench.export.report import figure_bundle, report_html
+
+    writers: dict[str, Callable[[Result], bytes]] = {
+        "report": lambda result: report_html(result).encode(),
+        "figures": lambda result: figure_bundle(result, arguments.size),
+        "export": pack_archive,
+    }
+    out = Path(arguments.out)
+    content = writers[arguments.command](_result(arguments.folder))
+    if out.exists() and not arguments.overwrite:
+        raise InputError(f"'{out}' exists already. Choose another name, or add --overwrite.")
+    write_files(out.parent, {out.name: content})
+    say(f"Wrote {out}")
+
+
+def _import(arguments: Namespace) -> None:
+    from heacore.workbench.export.archive import MAX_UNPACKED_BYTES, open_archive
+    from heacore.workbench.workspace.runs import Run
+
+    path = Path(arguments.archive)
+    if not path.is_file() or path.stat().st_size > MAX_UNPACKED_BYTES:
+        raise InputError(f"'{path}' is not a file, or is over the limit of {MAX_UNPACKED_BYTES // 10**6} MB.")
+    result = open_archive(path.read_bytes())
+    if arguments.out:
+        result.save(arguments.out, overwrite=arguments.overwrite)
+    say(f"Opened into {arguments.out or Run.adopt(result).folder}")
+
+
+COMMANDS: dict[str, Callable[[Namespace], pd.DataFrame | None]] = {
+    "read": _read,
+    "describe": lambda arguments: _for_each_alloy(arguments, heacore.describe),
+    "predict": _predict,
+    "train": _train,
+    "adapt": _adapt,
+    "screen": _screen,
+    "suggest": _suggest,
+    "explain": _explain,
+    **dict.fromkeys(("report", "figures", "export"), _write),
+    "import": _import,
+}
