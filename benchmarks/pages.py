@@ -11,7 +11,7 @@ from playwright.sync_api import Locator, Page
 
 from app import PAGES
 from benchmarks.common import ROOT, Row, main, seconds, synthetic
-from heacore.files import home
+from heacore.workbench.workspace.entries import home
 from scripts.browser import IDLE, chromium, new_page, server, settle, visit
 
 MOVES = 25

@@ -12,8 +12,10 @@ import heacore
 from benchmarks.common import show
 from benchmarks.reproduction import interval, options, save
 from benchmarks.shifts import domains
+from heacore.data.samples import Samples
+from heacore.data.target import Target
 from heacore.design.explanation import explain_shift
-from heacore.methods.adaptation.domains import Measured, virtual_samples
+from heacore.methods.adaptation.domains import virtual_samples
 from heacore.methods.adaptation.pipeline import Adapter
 from heacore.methods.adaptation.settings import PRESETS, Settings
 from heacore.stats import rmse
@@ -24,13 +26,13 @@ def discriminator_ablation(settings: Settings) -> pd.DataFrame:
     """Return the target RMSE with the discriminator's choice and with the fittest expression."""
     rows = []
     for name, source, target in domains():
-        known = Measured(source.alloys, source.table.hardness.to_numpy())
+        known = Target.of(source, "hardness")
         adapter = Adapter.find(known, virtual_samples(target.alloys, np.random.default_rng(0)), settings, 0)
         fittest = replace(adapter, gpfs={gpf: options[0] for gpf, options in adapter.candidates.items()})
         row: dict[str, object] = {"target": name}
         for column, chosen in {"with discriminator": adapter, "without": fittest}.items():
             forest, _ = chosen.tuned("RFR", "GPFOnly", known)
-            row[column] = rmse(target.table.hardness.to_numpy(), forest(target.alloys))
+            row[column] = rmse(target.table.hardness.to_numpy(), forest(Samples.of(target))[:, 0])
         rows.append(row)
     return pd.DataFrame(rows)
 

@@ -9,11 +9,11 @@ from itertools import product
 import pandas as pd
 
 from benchmarks.common import show
+from benchmarks.density_peaks import density_peaks
 from benchmarks.reproduction import interval, options, save
 from heacore.data import reference
-from heacore.data.target import Target, without_rare_classes
+from heacore.data.target import Target
 from heacore.learn.scoring import FOREST
-from heacore.methods.amwo.brdpc import density_peaks
 from heacore.methods.amwo.history import seeded_library
 from heacore.methods.amwo.optimizers import AdaptiveWalrus
 from heacore.methods.amwo.search import METHODS, Method
@@ -23,7 +23,7 @@ from heacore.methods.amwo.train import train_mtl_amwo
 from heacore.parallel import parallel
 from heacore.stats import grouped_folds
 from heacore.workbench.charts import basic, data
-from heacore.workbench.views import live_chart
+from heacore.workbench.views import amwo
 
 NO_TRANSFER, PLAIN_PEAKS = "AMWO without transfer", "AMWO with plain density peaks"
 RIVALS = METHODS | {
@@ -41,19 +41,14 @@ ABLATIONS = {
 
 
 def one_fold(name: str, preset: str, repeat: int, fold: int) -> tuple[pd.DataFrame, pd.DataFrame]:
-    target, _ = without_rare_classes(Target.of(reference.reference_dataset(name), "phase"))
+    target = Target.of(reference.reference_dataset(name), "phase").without_rare_classes()
     test = grouped_folds(target.data.alloys.groups(), 5, repeat, target.observed)[fold][1]
     settings = replace(PRESETS[preset], repeats=1)
     result, _ = train_mtl_amwo(
         target, settings, seeded_library(), seed=5 * repeat + fold, test=test, methods=RIVALS
     )
-    keys = {
-        "dataset": name,
-        "repeat": repeat,
-        "fold": fold,
-        "transferred": bool(result.tables["transfer"].replaced[0]),
-    }
-    return result.tables["by_components"].assign(**keys), result.tables["convergence"].assign(**keys)
+    keys = {"dataset": name, "repeat": repeat, "fold": fold, "transferred": bool(result.transfer.replaced[0])}
+    return result.by_components.assign(**keys), result.convergence.assign(**keys)
 
 
 def ablations(scores: pd.DataFrame) -> pd.DataFrame:
@@ -95,7 +90,7 @@ def main() -> None:
         means = (
             rows.groupby(["method", "measure", "repeat", "iteration"], sort=False).best.mean().reset_index()
         )
-        charts[f"figure 7 {name}"] = live_chart("mtl-amwo", means)
+        charts[f"figure 7 {name}"] = amwo.curves(means)
         for number, draw in {
             4: data.element_occurrence,
             5: data.descriptor_correlation,

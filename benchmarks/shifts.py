@@ -4,15 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-from gplearn.genetic import SymbolicTransformer
 
 import heacore
-from benchmarks.common import Row, main, peer_features, peer_forest, seconds
-from heacore.chemistry.features import feature_matrix
+from benchmarks.common import Row, main, peer_features, peer_forest
 from heacore.data.dataset import Dataset
-from heacore.methods.adaptation.settings import PRESETS
-from heacore.methods.adaptation.symbolic import OPERATOR_SETS, filter_features
-from heacore.stats import rmse, standardizer
+from heacore.data.samples import Samples
+from heacore.data.target import Target
+from heacore.stats import rmse
 
 # The first three were used in development; the last two were held back.
 SHIFTS: dict[str, dict[str, list[str]]] = {
@@ -23,7 +21,6 @@ SHIFTS: dict[str, dict[str, list[str]]] = {
     "with Cu": {"with_elements": ["Cu"]},
 }
 SEEDS = 3
-PAPER_FITS = 300
 
 
 def domains() -> Iterator[tuple[str, Dataset, Dataset]]:
@@ -43,9 +40,7 @@ def target_error() -> pd.DataFrame:
             "alloys": len(target),
             "source mean": rmse(observed, source.table.hardness.mean()),
         }
-        row["peer forest"] = rmse(
-            observed, peer_forest(source.alloys, source.table.hardness.to_numpy(), target.alloys)
-        )
+        row["peer forest"] = rmse(observed, peer_forest(Target.of(source, "hardness"), Samples.of(target)))
         for column, fit in {
             "unadapted": lambda seed: heacore.train(source, "hardness", seed=seed),  # noqa: B023
             "adapted": lambda seed: heacore.adapt(source, list(formulas), seed=seed, holdouts=0),  # noqa: B023
@@ -60,43 +55,5 @@ def target_error() -> pd.DataFrame:
     return pd.concat([table, pd.DataFrame([{"target": "mean", **table.iloc[:, 2:].mean()}])])
 
 
-def adaptation_speed() -> Iterator[Row]:
-    """A whole default run against the paper's 300 stock gplearn fits (three timed, then scaled)."""
-    source, target = heacore.split_dataset(
-        heacore.reference_dataset("Hardness, any processing"), reduced_activation=True
-    )
-    values = source.table.hardness.to_numpy()
-    features = feature_matrix(
-        source.alloys, filter_features(source.alloys, values, PRESETS["as-published"])[0]
-    )
-    mean, scale = standardizer(features)
-    sizes = {
-        "population_size": 500,
-        "generations": 50,
-        "hall_of_fame": 50,
-        "n_components": 10,
-        "init_depth": (2, 5),
-    }
-    stock = [
-        SymbolicTransformer(
-            **sizes,
-            function_set=[o for o in operators if o != "exp"],
-            p_crossover=0.7,
-            p_subtree_mutation=0.1,
-            p_hoist_mutation=0.1,
-            p_point_mutation=0.1,
-            random_state=0,
-        )
-        for operators in OPERATOR_SETS.values()
-    ]
-    paper = (
-        seconds(lambda: [search.fit((features - mean) / scale, values) for search in stock])
-        * PAPER_FITS
-        / len(stock)
-    )
-    ours = seconds(lambda: heacore.adapt(source, target))
-    yield {"paper protocol (s)": paper, "default (s)": ours, "times faster": paper / ours}
-
-
 if __name__ == "__main__":
-    main(target_error, adaptation_speed)
+    main(target_error)

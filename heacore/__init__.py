@@ -9,15 +9,15 @@ _MODULES = {
     "AmbiguityError": "errors",
     "Dataset": "data.dataset",
     "InputError": "errors",
-    "Model": "model",
-    "Result": "model",
+    "Model": "model.model",
+    "Result": "model.result",
     "adapt": "methods.adaptation.train",
     "cluster": "parallel",
     "describe": "chemistry.descriptors",
     "explain": "design.explanation",
     "fractions": "chemistry.alloys",
-    "load_model": "model",
-    "load_result": "model",
+    "load_model": "model.storage",
+    "load_result": "results",
     "predict": "model.builtin",
     "report_html": "workbench.export.report",
     "read_dataset": "data.reading",
@@ -25,7 +25,7 @@ _MODULES = {
     "screen": "design.screening",
     "split_dataset": "methods.adaptation.domains",
     "suggest": "design.experiments",
-    "train": "methods.training",
+    "train": "workbench.training",
 }
 __all__ = sorted(_MODULES)
 

@@ -60,7 +60,8 @@ def largest_overlap(queries: np.ndarray, known: np.ndarray, out: np.ndarray) -> 
         for j in range(len(overlap)):
             overlap[j] = 0
         for element in range(len(known)):
-            amount, amounts = queries[row, element], known[element]
+            amount = queries[row, element]
+            amounts = known[element]
             if amount:
                 for j in range(len(overlap)):
                     overlap[j] += min(amount, amounts[j])
@@ -68,21 +69,3 @@ def largest_overlap(queries: np.ndarray, known: np.ndarray, out: np.ndarray) -> 
         for j in range(len(overlap)):
             best = max(best, overlap[j])
         out[row] = best
-
-
-@_compiled
-def mark_undominated(gains: np.ndarray, out: np.ndarray) -> None:
-    """Mark the Pareto front among rows sorted in falling lexicographic order."""
-    front, size = np.empty(len(gains), np.int64), 0
-    for row in range(len(gains)):
-        out[row] = True
-        for k in range(size - 1, -1, -1):
-            no_worse, equal = True, True
-            for column in range(gains.shape[1]):
-                no_worse &= gains[front[k], column] >= gains[row, column]
-                equal &= gains[front[k], column] == gains[row, column]
-            if no_worse:
-                out[row] = equal
-                break
-        else:
-            front[size], size = row, size + 1

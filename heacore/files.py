@@ -1,11 +1,9 @@
 """Write files so that a crash or a full disk never leaves half of one, and read them back."""
 
 import hashlib
-import io
 import json
 import os
 import shutil
-import zipfile
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -14,9 +12,9 @@ from uuid import uuid4
 
 import numpy as np
 import pandas as pd
-from platformdirs import user_data_path
 
 from heacore.errors import InputError
+from heacore.formats import upgraded
 
 if TYPE_CHECKING:
     from filelock import FileLock
@@ -24,11 +22,6 @@ if TYPE_CHECKING:
 FORMAT = 2  # Of every stored document: models, results, datasets and runs.
 _PENDING = "pending-save"
 _CHECKSUM = b', "checksum": '
-
-
-def home() -> Path:
-    """Return the folder that holds saved datasets and runs."""
-    return Path(os.environ.get("HEACORE_HOME") or user_data_path("hea-workbench", appauthor=False)).absolute()
 
 
 @contextmanager
@@ -141,14 +134,6 @@ def remove_folder(folder: Path) -> None:
     shutil.rmtree(folder.rename(_draft(folder.parent)), ignore_errors=True)
 
 
-def zipped(contents: Mapping[str, bytes]) -> bytes:
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in contents.items():
-            archive.writestr(name, content)
-    return buffer.getvalue()
-
-
 def _plain(value: object) -> object:
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
@@ -196,4 +181,4 @@ def read_json(path: Path) -> dict[str, Any]:
             raise InputError(f"'{path.name}' was saved by a newer HEA Workbench. Upgrade to open it.")
         if version > 1 and document.pop("checksum", "") != digest(content.rpartition(_CHECKSUM)[0]):
             raise ValueError("it was changed after it was saved")
-        return document
+        return upgraded(document, version)

@@ -19,7 +19,8 @@ def grouped_folds(groups: np.ndarray, count: int, seed: int, labels: np.ndarray 
     np.add.at(shares, (groups, codes), 1 / np.bincount(codes)[codes])
     order = rng.permutation(len(shares))
     order = order[np.argsort(-np.ceil(np.log2(np.bincount(groups)[order]) / 2), kind="stable")]
-    loads, fold_of = np.zeros((count, shares.shape[1])), np.zeros(len(shares), dtype=int)
+    loads = np.zeros((count, shares.shape[1]))
+    fold_of = np.zeros(len(shares), dtype=int)
     for group in order:  # Large groups first, each into the fold that most lacks its classes.
         fold_of[group] = np.argmin(loads @ shares[group] + 1e-9 * loads.sum(axis=1))
         loads[fold_of[group]] += shares[group]
@@ -39,7 +40,8 @@ def rmse(observed: np.ndarray, predicted: np.ndarray) -> float:
 
 def numeric_scores(observed: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
     """Return MAE, RMSE, R², NRMSE (RMSE over the mean observation) and mean relative error."""
-    errors, root = np.abs(observed - predicted), rmse(observed, predicted)
+    errors = np.abs(observed - predicted)
+    root = rmse(observed, predicted)
     nonzero = observed != 0
     return {
         "mae": float(errors.mean()),
@@ -58,7 +60,8 @@ def conformal_quantile(scores: np.ndarray) -> float:
 
 def pearson(matrix: np.ndarray, values: np.ndarray) -> np.ndarray:
     """Return each column's correlation with the values; zero for a constant column."""
-    matrix, values = matrix - matrix.mean(axis=0), values - values.mean()
+    matrix = matrix - matrix.mean(axis=0)
+    values = values - values.mean()
     norms = np.linalg.norm(matrix, axis=0) * np.linalg.norm(values)
     return np.divide(values @ matrix, norms, out=np.zeros(matrix.shape[1]), where=norms > 1e-12)
 

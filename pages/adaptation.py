@@ -5,8 +5,9 @@ import streamlit as st
 from heacore.chemistry.elements import SYMBOLS
 from heacore.data.dataset import Dataset
 from heacore.data.target import Target
-from heacore.methods.adaptation.domains import matching_column, record_domains, split_dataset
-from heacore.workbench.titles import title
+from heacore.learn.result import Problem
+from heacore.methods.adaptation.domains import matching_column, split_dataset
+from heacore.workbench.views.adaptation import heading
 from heacore.workbench.workspace.runs import list_runs
 from pages import _ui as ui
 
@@ -32,10 +33,10 @@ def choose_domains(source: Dataset, rule: str) -> tuple[Dataset, Dataset]:
     return split_dataset(source, with_elements=having, without_elements=lacking)
 
 
-def choose_column(wanted: Dataset, known: Target) -> str | None:
+def choose_column(wanted: Dataset, known: Target, source: Dataset) -> str | None:
     """Ask which of the target alloys' columns holds the property, unless one plainly does."""
     columns = [name for name in wanted.measured_columns if wanted.is_numeric(name)]
-    if not columns or matching_column(wanted, known):
+    if not columns or matching_column(wanted, known, source):
         return None
     question = ui.plain(f"Their column of {known.name}")
     return (
@@ -51,11 +52,12 @@ def ask() -> None:
             ui.pick_source("Source dataset", "source", default="Hardness, any processing", own_first=False)
         )
         name = ui.pick_target(dataset, "numeric", "Property")
+        conditions = ui.pick_condition_columns(dataset, name)
         dataset = ui.filter_rows(dataset)
     with right:
         source, wanted = choose_domains(dataset, ui.choose("Target alloys", RULES, "rule", look="radio"))
-        known = Target.of(source, name)
-        column = choose_column(wanted, known)
+        known = Target.of(source, name, conditions)
+        column = choose_column(wanted, known, source)
         st.caption(
             f"{len(source):,} source rows and {len(wanted):,} target rows, which need no measurements."
         )
@@ -67,11 +69,15 @@ def ask() -> None:
             )
             holdouts = None if ui.check("Compare the seven regressors", "compare", True, help=hint) else 0
             if st.button("Start run", type="primary"):
-                heading = title(
-                    "adapt", record_domains(known, wanted, seed) | {"as_published": preset != "default"}
-                )
-                options = {"target_column": column, "seed": seed, "preset": preset, "holdouts": holdouts}
-                ui.start_run("adapt", heading, {"source": source, "target": wanted}, target=name, **options)
+                title = heading(Problem.of(known, seed), wanted.name, preset)
+                options = {
+                    "target_column": column,
+                    "conditions": conditions,
+                    "seed": seed,
+                    "preset": preset,
+                    "holdouts": holdouts,
+                }
+                ui.start_run("adapt", title, {"source": source, "target": wanted}, target=name, **options)
 
 
 with ui.page("Adaptation", PURPOSE):

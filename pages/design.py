@@ -8,11 +8,13 @@ import streamlit as st
 from heacore.chemistry.activation import ACTIVATION_PRESETS, ActivationRule
 from heacore.chemistry.elements import SYMBOLS
 from heacore.design.criteria import Criteria, Goals
+from heacore.design.screening import Aims
 from heacore.design.space import MAX_COMPONENTS, STEPS, Space
 from heacore.errors import InputError
-from heacore.model import Model
 from heacore.model.builtin import resolve_models
-from heacore.workbench.titles import title
+from heacore.model.model import Model
+from heacore.workbench.labels import column_label
+from heacore.workbench.views.screening import heading, limits_in_words
 from heacore.workbench.workspace.runs import list_runs
 from pages import _ui as ui
 from pages._ui.experiments import next_experiments
@@ -58,7 +60,7 @@ def choose_space(palette: list[str]) -> Space:
         }
     space = Space.of(palette, count, step, ranges, required, activation_rule())
     space.check_size()
-    limits = "".join(f"; {ui.plain(words)}" for words in space.limits_in_words)
+    limits = "".join(f"; {ui.plain(words)}" for words in limits_in_words(space))
     st.info(f"**{space.size:,} candidates** of {', '.join(space.searched)}{limits}")
     return space
 
@@ -76,13 +78,13 @@ def choose_models() -> list[Model]:
     return resolve_models([model for choice in chosen for model in ui.models_of(choice)])
 
 
-def constraint_row(name: str, heading: str) -> str | None:
+def constraint_row(name: str, title: str) -> str | None:
     words, sign, value = st.columns([2, 1.2, 1.3], vertical_alignment="center")
-    words.markdown(ui.plain(heading))
+    words.markdown(ui.plain(title))
     with sign:
         comparison = ui.choose(f"Kind of limit on {name}", BOUNDS, f"sign-{name}", **ui.UNLABELLED)
     with value:
-        usual = 0.6 if "_p_" in name else None
+        usual = 0.6 if title.startswith("P(") else None
         limit = ui.optional_number(
             f"Limit on {name}", f"limit-{name}", usual, placeholder="Limit", **ui.UNLABELLED
         )
@@ -100,7 +102,8 @@ def choose_constraints(offered: dict[str, str]) -> list[str]:
 
 
 def choose_goals(criteria: Criteria, own: list[Model]) -> dict[str, Any]:
-    offered = criteria.headings
+    units = criteria.basis.units | dict.fromkeys(criteria.elements, "at%")
+    offered = {name: column_label(name, units) for name in criteria.numeric}
     favourite = next((model.target for model in own if not model.classes), "hardness")
     with st.container(horizontal=True):
         maximize = ui.choose_many("Maximize", offered, "maximize", [favourite], placeholder="Nothing")
@@ -114,9 +117,10 @@ def choose_goals(criteria: Criteria, own: list[Model]) -> dict[str, Any]:
 
 def offer_search(space: Space | None, palette: list[str]) -> None:
     own = choose_models()
-    criteria = Criteria.of(own, [symbol for symbol in palette if symbol in SYMBOLS] or PALETTE)
+    conditions = ui.pick_conditions(ui.distinct(c for model in own for c in model.conditions))
+    criteria = Criteria.of(own, [symbol for symbol in palette if symbol in SYMBOLS] or PALETTE, conditions)
     goals = choose_goals(criteria, own)
-    record = Goals.of(criteria, **goals).record()
+    aims = Aims.of(Goals.of(criteria, **goals))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         goals |= {
             "top": ui.number("Shortlist length", "top", 20, 1, 500, width=130),
@@ -126,9 +130,8 @@ def offer_search(space: Space | None, palette: list[str]) -> None:
         goals["extrapolate"] = ui.check("Bring in alloys outside the data", "extrapolate", help=hint)
         if st.button("Search", type="primary", disabled=space is None) and space:
             models = {f"model-{i}": model for i, model in enumerate(own)}
-            ui.start_run(
-                "screen", title("screen", asdict(space) | record), models, space=asdict(space), **goals
-            )
+            title = heading(space, aims, criteria.basis)
+            ui.start_run("screen", title, models, space=asdict(space), conditions=conditions, **goals)
 
 
 def search_tab() -> None:

@@ -5,8 +5,10 @@ from functools import partial
 import streamlit as st
 
 from heacore.chemistry.alloys import Alloys
-from heacore.design.explanation import MAX_SAMPLE, SAMPLE, explain
-from heacore.model import Model, Result
+from heacore.data.samples import Given, Samples
+from heacore.design.explanation import MAX_SAMPLE, SAMPLE, Explanation, explain
+from heacore.model.model import Model
+from heacore.model.result import Result
 from heacore.workbench.charts.explanation import ranked_features
 from heacore.workbench.labels import label
 from heacore.workbench.views.explanation import output_charts
@@ -18,38 +20,38 @@ from pages._ui.runs import cached_result
 PURPOSE = "See what a model leans on: for one alloy, in descriptors and elements, or over its training set."
 
 
-def pick_class(result: Result, default: int = 0) -> str:
-    classes = result.settings["classes"]
-    return (
-        ui.choose("Class", classes, "class", classes[default], width=240)
-        if classes
-        else result.settings["target"]
-    )
+def pick_class(result: Explanation, default: int = 0) -> str:
+    classes = result.classes
+    return ui.choose("Class", classes, "class", classes[default], width=240) if classes else result.target
 
 
 @st.cache_resource(max_entries=16, show_spinner="Explaining")
-def explained(subject: str, formula: str, _model: Model) -> Result:
-    return explain(_model, [formula])
+def explained(subject: str, formula: str, conditions: Given, _model: Model) -> Explanation:
+    return explain(_model, [formula], conditions=conditions)
 
 
 def one_alloy(choice: str, model: Model) -> None:
     formula = ui.text("Alloy", "alloy", AlloyEditor.of_session().draft.formula, width=400)
     ui.state.link("alloy", formula)
     st.caption(f"Read as {Alloys.parse(formula).formulas(3)[0]} (at%)")
-    if reason := model.predict(formula)[f"{model.target}_domain_reason"].iloc[0]:
+    conditions = ui.pick_conditions(model.conditions, like="What if")
+    prediction = model(Samples.of(formula, conditions))
+    if reason := prediction.reason[0]:
         st.warning(f"**Outside the data.** {ui.plain(reason)}")
-    result = explained(f"{choice} {model.target}", formula, model)
-    likeliest = int(result.tables["shap"].prediction.head(len(model.outputs)).argmax())
+    result = explained(f"{choice} {model.target}", formula, conditions, model)
+    likeliest = list(model.classes).index(prediction.value[0]) if model.classes else 0
     ui.charts(output_charts(result, pick_class(result, likeliest)), "one")
     st.caption(result.findings[0])
 
 
 def show_sample(run: Run, result: Result) -> None:
-    if "shap" not in result.tables:
+    if not isinstance(result, Explanation) or result.shap is None:
         return ui.show_result(run, result)
     ui.downloads(result)
-    values, output = result.tables["shap"], pick_class(result)
-    overview, features = st.container(), ranked_features(values[values.output == output]).index
+    values = result.shap
+    output = pick_class(result)
+    overview = st.container()
+    features = ranked_features(values[values.output == output]).index
     feature = ui.choose("Feature", {name: label(name) for name in features}, "feature", width=400)
     *summaries, dependence = output_charts(result, output, feature)
     with overview:
@@ -59,7 +61,8 @@ def show_sample(run: Run, result: Result) -> None:
 
 
 def whole_model(choice: str, model: Model) -> None:
-    trained, subject = Run.saved().get(choice), f"{choice} {model.target}"
+    trained = Run.saved().get(choice)
+    subject = f"{choice} {model.target}"
     name = f"Explanation of {trained.name if trained else f'the built-in {model.target} model'}"
     with st.container(horizontal=True, vertical_alignment="bottom"):
         sample = ui.number("Training alloys to explain", "sample", SAMPLE, 5, MAX_SAMPLE, step=20, width=200)

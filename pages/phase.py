@@ -2,8 +2,9 @@
 
 import streamlit as st
 
-from heacore.data.target import Target, rare_classes
-from heacore.workbench.titles import title
+from heacore.data.target import Target
+from heacore.learn.result import Problem
+from heacore.workbench.views.amwo import heading
 from heacore.workbench.workspace.runs import list_runs
 from pages import _ui as ui
 
@@ -24,19 +25,23 @@ def ask() -> None:
     with left:
         dataset = ui.filter_rows(ui.load(ui.pick_source(default="Phases, 5–7 elements")))
     with right:
-        target = Target.of(dataset, ui.pick_target(dataset, "label", "Label column"), classes=True)
+        name = ui.pick_target(dataset, "label", "Label column")
+        conditions = ui.pick_condition_columns(dataset, name)
+        target = Target.of(dataset, name, conditions, classes=True)
         preset = ui.pick_preset(
             "Rich descriptors, large bags, measured fitness",
             "The paper's settings and rules, without its leaks",
         )
-        rare = rare_classes(target)
+        rare = target.rare_classes()
         usable = not rare or may_skip(rare)
         with st.container(horizontal=True, vertical_alignment="bottom"):
             seed = ui.pick_seed()
             if st.button("Start run", type="primary", disabled=not usable):
-                heading = title("mtl-amwo", target.record(seed) | {"as_published": preset != "default"})
+                title = heading(Problem.of(target, seed), preset)
                 options = {"seed": seed, "preset": preset, "classes": True, "skip_rare_classes": bool(rare)}
-                ui.start_run("mtl-amwo", heading, {"data": dataset}, target=target.name, **options)
+                ui.start_run(
+                    "mtl-amwo", title, {"data": dataset}, target=name, conditions=conditions, **options
+                )
 
 
 with ui.page("Phase", PURPOSE):

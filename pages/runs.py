@@ -1,17 +1,19 @@
 """List, reopen, compare, import, delete and restore runs."""
 
 from functools import partial
+from typing import cast
 
 import pandas as pd
 import streamlit as st
 
-from heacore.methods.amwo.history import load_library
-from heacore.model import load_result
+from heacore.learn.result import Trained
 from heacore.workbench.charts.comparison import comparison
 from heacore.workbench.workspace.entries import Entry, erase
+from heacore.workbench.workspace.library import load_library
 from heacore.workbench.workspace.runs import Run
 from heacore.workbench.workspace.uploads import Upload
 from pages import _ui as ui
+from pages._ui.runs import cached_result
 
 
 def open_tab() -> None:
@@ -39,9 +41,7 @@ def compare_tab() -> None:
         if name in scored
     ]
     if chosen:
-        scores, charts = comparison(
-            [(run.label, load_result(run.folder, with_models=False)) for run in chosen]
-        )
+        scores, charts = comparison([(run.label, cast(Trained, cached_result(run.folder))) for run in chosen])
         ui.table(scores, download="comparison")
         ui.charts(charts, "compare")
         st.caption("Scores compare directly only between runs on the same data with the same seed.")

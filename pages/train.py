@@ -5,14 +5,15 @@ import streamlit as st
 from heacore.data.reference import reference_pool
 from heacore.data.target import Target, could_be_classes
 from heacore.errors import InputError
-from heacore.workbench.titles import title
+from heacore.learn.result import Problem
+from heacore.workbench.views.training import heading
 from heacore.workbench.workspace.runs import list_runs
 from pages import _ui as ui
 
 
 def can_pool(target: Target) -> bool:
     try:
-        return len(reference_pool(target.data, target.name)) > 0
+        return len(reference_pool(target.data, target.name, target.unit)) > 0
     except InputError:
         return False
 
@@ -27,15 +28,16 @@ def ask() -> None:
         classes = could_be_classes(dataset, name) and ui.check(
             "Its numbers are classes", f"classes-{name}", yes_or_no
         )
-        target = Target.of(dataset, name, classes=classes)
+        conditions = ui.pick_condition_columns(dataset, name)
+        target = Target.of(dataset, name, conditions, classes=classes)
         with st.container(horizontal=True, vertical_alignment="bottom"):
             seed = ui.pick_seed()
             hint = "Only your own alloys are scored."
             pool = can_pool(target) and ui.check("Also learn from the reference alloys", "pool", help=hint)
             if st.button("Train", type="primary"):
-                heading = title("auto", target.record(seed) | {"pooled_rows": pool})
+                options = {"conditions": conditions, "seed": seed, "pool": pool, "classes": classes}
                 ui.start_run(
-                    "auto", heading, {"data": dataset}, target=name, seed=seed, pool=pool, classes=classes
+                    "auto", heading(Problem.of(target, seed), pool), {"data": dataset}, target=name, **options
                 )
 
 

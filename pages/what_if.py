@@ -1,19 +1,23 @@
 """The landing page: type an alloy, move sliders, and see the evidence."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import TypeVar
 
 import streamlit as st
 
 from heacore.chemistry.alloys import Alloys
 from heacore.chemistry.descriptors import descriptors
 from heacore.chemistry.rules import empirical_rules
+from heacore.data.samples import Samples
 from heacore.design.measured import nearest_measured
 from heacore.design.recipe import to_percent, weigh_out
 from heacore.design.summary import alloy_summary
-from heacore.design.sweeps import sweep, ternary
-from heacore.model import Model
+from heacore.design.sweeps import condition_sweep, sweep, ternary
+from heacore.model.model import Model
 from heacore.workbench.charts.chart import Chart
+from heacore.workbench.charts.sweep import element_sweep
 from heacore.workbench.charts.sweep import sweep as draw_sweep
 from heacore.workbench.charts.ternary import ternary as draw_ternary
 from heacore.workbench.labels import label
@@ -21,6 +25,7 @@ from pages import _ui as ui
 from pages._ui.composition import AlloyEditor
 from pages._ui.prediction import predict_many, prediction_cards
 
+T = TypeVar("T")
 COMPARED = "(compared model)"
 
 
@@ -46,14 +51,24 @@ def pin_control() -> Alloys | None:
     return None
 
 
-def sweep_chart(model: Model, element: str, caption: str, alloy: Alloys) -> Chart:
-    current = to_percent(alloy, "at%").get(element, 0)
-    chart = draw_sweep(sweep(model, alloy, element), model.target, model.unit, element, current)
+def at_conditions(show: Callable[..., T], *arguments: object) -> Callable[[Alloys], T]:
+    """Return a view of any alloy under the conditions that are chosen now."""
+    chosen = dict(conditions)
+    return lambda alloy: show(*arguments, Samples.of(alloy, chosen))
+
+
+def sweep_chart(model: Model, varied: str, caption: str, sample: Samples) -> Chart:
+    if condition := next((c for c in model.conditions if f"at-{c.name}" == varied), None):
+        table = condition_sweep(model, sample, condition)
+        chart = draw_sweep(table, model.target, model.unit, condition.name, condition.values(sample)[0])
+    else:
+        current = to_percent(sample.alloys, "at%").get(varied, 0)
+        chart = element_sweep(sweep(model, sample, varied), model.target, model.unit, varied, current)
     return replace(chart, title=f"{chart.title} {caption}".strip())
 
 
-def map_chart(model: Model, first: str, second: str, alloy: Alloys) -> Chart:
-    return draw_ternary(ternary(model, alloy, first, second), model.target, model.unit)
+def map_chart(model: Model, first: str, second: str, sample: Samples) -> Chart:
+    return draw_ternary(ternary(model, sample, first, second), model.target, model.unit)
 
 
 def swept_element() -> str:
@@ -62,15 +77,21 @@ def swept_element() -> str:
 
 
 def sweep_tab() -> None:
-    classes = [model for model in models if model.classes]
+    numeric = {
+        f"at-{c.name}": c.name.capitalize() for model in captions for c in model.conditions if not c.levels
+    }
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown("Vary", width="content")
-        element = ui.choose("Vary", elements, "vary", look="toggle", **ui.UNLABELLED)
+        varied = ui.choose("Vary", {s: s for s in elements} | numeric, "vary", look="toggle", **ui.UNLABELLED)
+        moved = [m for m in captions if varied in [*elements, *(f"at-{c.name}" for c in m.conditions)]]
+        classes = [model for model in models if model.classes and model in moved]
         shown = [ui.pick_output(classes, "sweep")] if classes else []
-    shown += [model for model in captions if model not in classes]
+    shown += [model for model in moved if model not in classes]
     for i, cell in enumerate(ui.two_to_a_row(len(shown))):
         with cell:
-            editor.chart(f"sweep-{i}", draft, partial(sweep_chart, shown[i], element, captions[shown[i]]))
+            editor.chart(
+                f"sweep-{i}", draft, at_conditions(sweep_chart, shown[i], varied, captions[shown[i]])
+            )
 
 
 def map_tab() -> None:
@@ -78,16 +99,21 @@ def map_tab() -> None:
         first = ui.choose("Top corner", elements, "top", width=120)
         second = ui.choose("Right corner", [s for s in elements if s != first] or [first], "right", width=120)
         model = ui.pick_output(models, "map")
-    editor.chart("map", draft, partial(map_chart, model, first, second), 520)
+    editor.chart("map", draft, at_conditions(map_chart, model, first, second), 520)
     st.caption("The left corner holds the other elements, in this alloy's ratios.")
 
 
 def nearest_tab() -> None:
     st.caption("'Differs by' is the share of atoms that must be swapped to get from this alloy to that one.")
     for model in captions:
-        if not (model.target == "structure" and model.card.get("builtin")):  # The phase reports say it.
+        if not (model.target == "structure" and model.card.builtin):  # The phase reports say it.
             st.markdown(f"**{ui.plain(label(model.target, model.unit))}** {captions[model]}")
-            ui.table(nearest_measured(model, alloy), {model.target: model.unit}, model=choice)
+            ui.table(
+                nearest_measured(model, alloy),
+                {model.target: model.unit},
+                model=choice,
+                conditions=conditions,
+            )
 
 
 def rules_tab() -> None:
@@ -108,11 +134,9 @@ def weigh_tab() -> None:
 
 def cards_tab() -> None:
     for model, caption in captions.items():
-        st.markdown(
-            f"**{ui.plain(label(model.target, model.unit))}** {caption}: {ui.plain(model.card['data'])}"
-        )
-        ui.table(model.card["scores"], {model.target: model.unit})
-        st.caption(ui.plain(" ".join(model.card["limits"])))
+        st.markdown(f"**{ui.plain(label(model.target, model.unit))}** {caption}: {ui.plain(model.card.data)}")
+        ui.table(model.card.scores, {model.target: model.unit})
+        st.caption(ui.plain(" ".join(model.card.limits)))
 
 
 with ui.page("What if"):
@@ -120,17 +144,20 @@ with ui.page("What if"):
     left, right = st.columns([1, 2.7], gap="large")
     with left:
         draft = editor.show()
-        alloy, elements = draft.alloy, list(draft.mixture.atomic)
+        alloy = draft.alloy
+        elements = list(draft.mixture.atomic)
         choice = ui.pick_model()
         models = ui.models_of(choice)
         captions = dict.fromkeys(models, "") | dict.fromkeys(compared_models(models), COMPARED)
+        conditions = ui.pick_conditions(ui.distinct(c for model in captions for c in model.conditions))
+        sample = Samples.of(alloy, conditions)
         with st.container(horizontal=True):
             ui.report_button(
-                partial(alloy_summary, alloy, models, ui.ingot(), swept_element()), draft.formula
+                partial(alloy_summary, sample, models, ui.ingot(), swept_element()), draft.formula
             )
             pinned = pin_control()
     with right:
-        editor.html("cards", draft, partial(prediction_cards, captions, pinned))
+        editor.html("cards", draft, at_conditions(prediction_cards, captions, pinned))
         ui.tabs(
             {
                 "Sweep": sweep_tab,
@@ -138,7 +165,7 @@ with ui.page("What if"):
                 "Nearest measured": nearest_tab,
                 "Descriptors and rules": rules_tab,
                 "Weigh out": weigh_tab,
-                "Many alloys": partial(predict_many, choice),
+                "Many alloys": partial(predict_many, choice, conditions),
                 "Model cards": cards_tab,
             }
         )

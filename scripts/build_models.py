@@ -7,56 +7,68 @@ import numpy as np
 from heacore.chemistry.phases import PHASES, STRUCTURES
 from heacore.data import reference
 from heacore.data.dataset import Dataset
-from heacore.data.target import Target, without_rare_classes
-from heacore.files import to_json
-from heacore.learn.auto import train_auto
+from heacore.data.target import Target
+from heacore.files import to_json, write_files
+from heacore.learn.auto import fit_and_try, train_auto
+from heacore.learn.scoring import model_card
+from heacore.learn.validation import calibrated, summarize
 from heacore.methods.amwo.history import SEEDED, History
 from heacore.methods.amwo.settings import PRESETS
 from heacore.methods.amwo.train import train_mtl_amwo
-from heacore.model import Result
 from heacore.model.builtin import MODELS
+from heacore.model.model import Model
+from heacore.model.outputs import ClassOutput
+from heacore.schema import packed
 
 OTHER_SOLUTIONS = "other solid solutions"
+SIDES = {
+    "phase": dict.fromkeys([*STRUCTURES, OTHER_SOLUTIONS], "SS"),
+    "structure": dict.fromkeys([*PHASES, OTHER_SOLUTIONS], "other"),
+}
 SAMPLE_SIZE = 70
+BULK = "It is for as-cast bulk alloys, not films, powders or annealed states."
+EXTRACTED = (
+    "Over a third of its alloys were extracted from papers by a language model. Their labels are noisier, "
+    "and count in these scores. Many sources also write BCC for BCC+B2."
+)
 
 
-def train_class_model(data: Dataset, name: str) -> Result:
-    """Learn the joint label of phase and structure, and report one side of it.
-
-    Both built-in models sum the same probabilities, so they cannot contradict each other.
-    """
+def train_phase_models(data: Dataset) -> list[Model]:
+    """Learn the joint label of phase and structure, and return an output for each side of it."""
     data = data.measured("structure")
     table = data.table
     joint = table.structure.replace("other", OTHER_SOLUTIONS).where(table.phase == "SS", table.phase)
-    if name == "phase":
-        merge = dict.fromkeys([*STRUCTURES, OTHER_SOLUTIONS], "SS")
-    else:
-        merge = dict.fromkeys([*PHASES, OTHER_SOLUTIONS], "other")
     trust = table.agreement * np.sqrt(table.reports.clip(upper=25))
     trust *= np.where(table.source == reference.MODEL_EXTRACTED, 0.3, 1)
-    target = Target.of(replace(data, table=table.assign(**{name: joint})), name)
-    result = train_auto(target, weights=trust.to_numpy(), merge=merge)
-    assert result.model
-    return replace(result, model=replace(result.model, training=Target.of(data, name).training))
+    target = Target.of(replace(data, table=table.assign(joint=joint)), "joint")
+    kinds = ClassOutput.for_labels(target.observed)
+    fit, trials = fit_and_try(target, kinds, trust.to_numpy(), 0)
+    training = replace(target.data, table=target.data.table.drop(columns="joint").join(table[list(SIDES)]))
+    models = []
+    for name, classes in SIDES.items():
+        output = kinds.merged(classes)
+        scores, _, _ = summarize(trials, output, target)
+        card = replace(model_card("auto", target, scores, BULK, EXTRACTED), builtin=True)
+        models.append(Model(replace(target, name=name, data=training), fit, calibrated(output, trials), card))
+    return models
+
+
+def built_models() -> dict[str, list[Model]]:
+    """Return the outputs of each built-in model, by its folder."""
+    phases = replace(reference.bulk_phases(model_extracted=True), name="reference phases of as-cast alloys")
+    hardness = train_auto(Target.of(reference.reference_dataset("Hardness, as-cast"), "hardness")).model
+    assert hardness
+    card = replace(hardness.card, limits=[*hardness.card.limits, BULK], builtin=True)
+    return {"phase": train_phase_models(phases), "hardness": [replace(hardness, card=card)]}
 
 
 def build_models() -> None:
-    phases = replace(reference.bulk_phases(model_extracted=True), name="reference phases of as-cast alloys")
-    results = {name: train_class_model(phases, name) for name in ("phase", "structure")}
-    results["hardness"] = train_auto(Target.of(reference.reference_dataset("Hardness, as-cast"), "hardness"))
-    for name, result in results.items():
-        assert result.model
-        result.model.card["limits"].append(
-            "It is for as-cast bulk alloys, not films, powders or annealed states."
+    for folder, (model, *others) in built_models().items():
+        outputs = [(other.target, other.output, other.card) for other in others]
+        write_files(
+            MODELS / folder,
+            packed("model", {"model": model, "probes": model.probe().tolist(), "outputs": outputs}),
         )
-        if name != "hardness":
-            result.model.card["limits"].append(
-                "Over a third of its alloys were extracted from papers by a language model. Their labels are "
-                "noisier, and count in these scores. Many sources also write BCC for BCC+B2."
-            )
-        result.model.card["builtin"] = True
-        result.model.save(MODELS / name)
-        print(name, *result.findings, sep="\n  ")
 
 
 def seed_problems() -> list[Dataset]:
@@ -80,7 +92,7 @@ def build_history() -> None:
     entries: list[History] = []
     for settings in PRESETS.values():
         for data in seed_problems():
-            target, _ = without_rare_classes(Target.of(data, "phase"))
+            target = Target.of(data, "phase").without_rare_classes()
             entries.append(train_mtl_amwo(target, replace(settings, repeats=1), [])[1])
     SEEDED.write_bytes(to_json({"entries": [asdict(entry) for entry in entries]}))
     print(len(entries), "histories")

@@ -12,6 +12,7 @@ import pandas as pd
 
 from heacore.chemistry.elements import ElementTable, element_table
 from heacore.chemistry.formulas import Amounts, parse_formulas, write_formula
+from heacore.schema import stored
 
 SAME_ALLOY = 1e-3  # Compositions that agree to 0.1 at% count as one alloy.
 Formulas = str | Iterable[str]
@@ -21,6 +22,7 @@ def as_list(formulas: Formulas) -> list[str]:
     return [formulas] if isinstance(formulas, str) else list(formulas)
 
 
+@stored("alloys", "elements fractions")
 @dataclass(frozen=True, eq=False)
 class Alloys:
     """Elements, and an alloys × elements matrix of atomic fractions whose rows sum to one."""

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from heacore.errors import InputError
+from heacore.schema import stored
 
 TABLES = Path(__file__).parents[1] / "tables"
 
@@ -43,6 +44,7 @@ PROPERTIES = {
 }
 
 
+@stored("elements", "symbols properties pair_enthalpies")
 @dataclass(frozen=True, eq=False)
 class ElementTable:
     """Element values. A saved model carries its own copy, so corrections never change it."""

@@ -72,7 +72,8 @@ def parse_formulas(texts: Sequence[str]) -> tuple[list[str], np.ndarray]:
     codes, symbols = pd.factorize(np.array(parts[1::2], dtype=object), sort=True)
     which, numbers = pd.factorize(np.array(parts[2::2], dtype=object))
     ends = (symbols == ";")[codes]
-    rows, amounts = ends.cumsum() - ends, np.zeros((len(texts), len(symbols)))
+    rows = ends.cumsum() - ends
+    amounts = np.zeros((len(texts), len(symbols)))
     np.add.at(amounts, (rows, codes), np.array([float(n or 1) for n in numbers])[which] * ~ends)
     unknown = ~np.isin(symbols, [*SYMBOLS, ";"])[codes]
     for row in (*rows[unknown], *np.flatnonzero(~amounts.any(axis=1))):
@@ -90,7 +91,8 @@ def _respelled(text: str) -> str:
 
 
 def _plain_amounts(text: str) -> Amounts:
-    parts, amounts = _SYMBOL.split(text.replace(" ", "")), dict[str, float]()
+    parts = _SYMBOL.split(text.replace(" ", ""))
+    amounts = dict[str, float]()
     for symbol, number in zip(parts[1::2], parts[2::2], strict=True):
         amounts[symbol] = amounts.get(symbol, 0) + float(number or 1)
     return amounts

@@ -32,7 +32,8 @@ Row = tuple[str, str, str]  # Rule, verdict, this alloy's values.
 
 def excess_entropy(alloy: Alloys) -> float:
     """Return the size of Mansoori's hard-sphere excess entropy in J/(mol·K), mean of BCC and FCC."""
-    c, d = alloy.fractions[0], alloy.values("guo_radius")
+    c = alloy.fractions[0]
+    d = alloy.values("guo_radius")
     second, third = c @ d**2, c @ d**3
     gaps = np.outer(c, c) * (d[:, None] - d) ** 2 / 2
     y1 = (gaps * (d[:, None] + d)).sum() / third
@@ -60,7 +61,8 @@ def _solution(favoured: bool) -> str:
 
 def _size_rules(values: dict[str, float]) -> Iterator[Row]:
     delta, enthalpy, omega = values["size_mismatch_guo"], values["mixing_enthalpy"], values["omega"]
-    entropy, size = values["mixing_entropy"] / GAS_CONSTANT, f"δ = {delta:.1f}%"
+    entropy = values["mixing_entropy"] / GAS_CONSTANT
+    size = f"δ = {delta:.1f}%"
     yield "Ω–δ", _solution(omega >= 1.1 and delta <= 6.6), f"Ω = {omega:.3g}, {size}"
     yield "ΔH–δ", _solution(-11.6 < enthalpy < 3.2 and delta < 6.6), f"ΔH = {enthalpy:.1f} kJ/mol, {size}"
     yield "δ", _solution(delta < 6.5), size

@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-import hashlib
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from heacore.chemistry.alloys import Alloys
-from heacore.data.filters import Where, in_words, matching
+from heacore.data.filters import Where, described, in_words, matching
+from heacore.data.properties import HARDNESS, Property, property_named
 from heacore.errors import InputError
+from heacore.files import digest, read_json, reading, saved_files
+from heacore.schema import decode, packed, stored, unpack
 
-TO_HV = {"HV": 1.0, "GPa": 1000 / 9.80665, "MPa": 1 / 9.80665}
 IDENTIFIER = re.compile(
     r"(?i)(?:(?:sample|specimen|alloy|heat|ingot|melt|batch|lab)[ _-]*)?(?:id|no\.?|nr\.?|#|number|code|name)"
     r"|sample|specimen|id/nickname"
@@ -26,6 +28,7 @@ def _empty(*columns: str) -> pd.DataFrame:
     return pd.DataFrame(columns=list(columns))
 
 
+@stored("dataset", "name table alloys rows rejected notes roles phase_labels filters")
 @dataclass(frozen=True, eq=False)
 class Dataset:
     """A table of alloys, with a record of how it was read.
@@ -60,6 +63,14 @@ class Dataset:
         table = data.reset_index(drop=True).rename(columns=str)
         return cls(name, table, Alloys.parse(table.formula.tolist()), np.arange(len(table)) + 2)
 
+    @classmethod
+    def load(cls, folder: Path) -> Dataset:
+        with reading(path := saved_files(folder) / "dataset.json"):
+            return decode(read_json(path)["dataset"], unpack(path.with_name("arrays.npz")))
+
+    def files(self) -> dict[str, bytes]:
+        return packed("dataset", {"dataset": self})
+
     def __len__(self) -> int:
         return len(self.table)
 
@@ -76,6 +87,10 @@ class Dataset:
         return replace(kept, filters=[*self.filters, *in_words(where)])
 
     @property
+    def description(self) -> str:
+        return described(self.name, self.filters)
+
+    @property
     def identity(self) -> pd.DataFrame:
         """Return what lets users find each alloy in their own file: its row, their IDs and its formula."""
         rows = pd.Series(self.rows, dtype="Int64", name="spreadsheet_row")
@@ -88,7 +103,7 @@ class Dataset:
     @cached_property
     def fingerprint(self) -> str:
         content = pd.util.hash_pandas_object(self.table, index=False).to_numpy().tobytes()
-        return hashlib.sha256(content + repr(list(self.table)).encode()).hexdigest()[:16]
+        return digest(content + repr(list(self.table)).encode())
 
     @property
     def measured_columns(self) -> list[str]:
@@ -107,16 +122,22 @@ class Dataset:
                 return {name: match[1], "hardness": "HV"}
         return {}
 
+    def property_of(self, column: str) -> Property | None:
+        return HARDNESS if column in self.hardness_units else property_named(column)
+
     def unit(self, column: str) -> str:
         """Return a column's unit, if the reader recognised it or its heading states one."""
         if not self.is_numeric(column):
             return ""
-        if unit := self.hardness_units.get(column):
+        known = self.property_of(column)
+        if unit := self.hardness_units.get(column) or (known and known.unit_in(column)):
             return unit
-        if column.lower() in ("hardness", "hv") and self.table[column].median() > 30:  # Not GPa.
-            return "HV"
-        match = re.search(r"[(\[]([^()\[\]]{1,12})[)\]]$", column)
-        return match[1] if match else ""
+        if match := re.search(r"[(\[]([^()\[\]]{1,12})[)\]]$", column):
+            return match[1]
+        # Under our own name, a property is in our unit, unless its values are as small as GPa would be.
+        if known and column.lower() == known.name and (known.unit == "%" or self.table[column].median() > 30):
+            return known.unit
+        return ""
 
     def is_numeric(self, column: str) -> bool:
         values = self.table[column].infer_objects()
@@ -136,7 +157,10 @@ class Dataset:
         """Add newly measured alloys: a `formula` column, and any of this table's others."""
         if "hardness" in results:  # The file's own column of it stays in step.
             results = results.assign(
-                **{name: results.hardness / TO_HV[unit] for name, unit in self.hardness_units.items()}
+                **{
+                    name: HARDNESS.convert(results.hardness, "HV", unit)
+                    for name, unit in self.hardness_units.items()
+                }
             )
         return self.joined(replace(Dataset.of(results), rows=np.zeros(len(results), dtype=int)))
 

@@ -58,3 +58,8 @@ def in_words(where: Where) -> list[str]:
         f"{column} is {' or '.join(text.replace('..', ' to ') for text in _texts(wanted))}"
         for column, wanted in where.items()
     ]
+
+
+def described(name: str, filters: Sequence[str]) -> str:
+    """Name a dataset with its row filters."""
+    return f"{name}, where {' and '.join(filters)}" if filters else name

@@ -76,7 +76,8 @@ def _five_to_seven(dataset: Dataset) -> Dataset:
 
 
 def _stand_in(name: str) -> Dataset:
-    everything, (first, last) = reports("phases"), STAND_INS[name]
+    everything = reports("phases")
+    (first, last) = STAND_INS[name]
     inside = everything.table.source.eq("Peivaste 2023") & everything.table.source_row.between(first, last)
     return _five_to_seven(consensus(everything[inside.to_numpy()]))
 
@@ -106,15 +107,15 @@ def reference_dataset(name: str) -> Dataset:
     return replace(dataset, name=name, roles=roles)
 
 
-def reference_pool(data: Dataset, target: str) -> Dataset:
+def reference_pool(data: Dataset, target: str, unit: str) -> Dataset:
     """Return the reference alloys that a dataset lacks, with their values under the target's name."""
-    column = "hardness" if data.unit(target) == "HV" else target.lower()
-    if data.unit(target) != "HV" and (data.is_numeric(target) or column not in ("phase", "structure")):
+    column = "hardness" if unit == "HV" else target.lower()
+    if unit != "HV" and (data.is_numeric(target) or column not in ("phase", "structure")):
         raise InputError("The reference data can be pooled only with phase, structure or hardness in HV.")
     others = reference_dataset("Hardness, as-cast" if column == "hardness" else "Phases, all bulk alloys")
     if column != "hardness" and (foreign := set(data.table[target].dropna()) - set(others.table[column])):
         missing = ", ".join(sorted(map(str, foreign)))
         raise InputError(f"The reference data have no class {missing}. Train without pooling.")
     others = others[~others.alloys.isin(data.alloys)].measured(column)
-    table = others.table[["formula", column, "processing", "source", "doi"]].rename(columns={column: target})
+    table = others.table[["formula", column, "source", "doi"]].rename(columns={column: target})
     return Dataset("", table, others.alloys, np.zeros(len(table), dtype=int))

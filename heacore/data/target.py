@@ -1,40 +1,61 @@
-"""Check that a column can be learned, and gather what every trainer needs to know about it."""
+"""The rows that a model learns from: one measured column, with its conditions."""
+
+from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from numbers import Integral
-from typing import Any, TypeVar
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from heacore.chemistry.phases import PHASES, STRUCTURES
+from heacore.chemistry.alloys import Alloys
+from heacore.data.conditions import STANDARD, condition_columns, read_condition
 from heacore.data.dataset import Dataset, find_column
+from heacore.data.samples import Condition, Samples
 from heacore.errors import InputError
-from heacore.model.outputs import ClassOutput, NumericOutput, Output
+from heacore.schema import stored
 
-T = TypeVar("T")
 LEAST_ALLOYS = 10
 LEAST_PER_CLASS = 3  # One alloy each to train on, validate on and test on.
 MAX_CLASSES = 100
+MAX_LEVELS = 30  # Of a condition that is a category.
 MAX_ROWS = 100_000
-_PROVENANCE = re.compile(r"process|route|doi|^source$|^reference|^label$", re.IGNORECASE)
+NO_STANDARD = "none"  # Among the names of conditions: leave out the recognised ones.
+_PROVENANCE = re.compile(r"doi|^source$|^reference|^label$", re.IGNORECASE)
+_OUTCOME = re.compile(
+    r"phase|structure|[bf]cc|elongation|modulus|density|note|comment|ref|doi|source|author|year|title",
+    re.IGNORECASE,
+)
 
 
-@dataclass(frozen=True)
+@stored("target", "name data unit conditions")
+@dataclass(frozen=True, eq=False)
 class Target:
-    """The measured rows of one column: floats, or class labels as text."""
+    """The measured rows of one column.
+
+    Attributes:
+        data: IDs, formula, the measurement, its conditions under their own names, and where it came from.
+        notes: What was left out or assumed, in sentences.
+    """
 
     name: str
     data: Dataset
-    unit: str
-    skipped: int  # Rows without a value.
+    unit: str = ""
+    conditions: Sequence[Condition] = ()
+    notes: Sequence[str] = ()
 
     @classmethod
     def of(
-        cls, data: Dataset | pd.DataFrame, name: str, *, least: int = LEAST_ALLOYS, classes: bool = False
-    ) -> "Target":
+        cls,
+        data: Dataset | pd.DataFrame,
+        name: str,
+        conditions: Sequence[str] | None = None,
+        *,
+        least: int = LEAST_ALLOYS,
+        classes: bool = False,
+    ) -> Target:
         """Check a column. With `classes`, its numbers are taken as labels, as a column of 0 and 1 may be."""
         dataset = Dataset.of(data)
         name = find_column(name, dataset.table.columns)
@@ -42,67 +63,110 @@ class Target:
             labels = dataset.table[name].map("{:g}".format, na_action="ignore")
             dataset = replace(dataset, table=dataset.table.assign(**{name: labels}))
         measured = dataset.measured(name)
-        target = cls(name, measured, dataset.unit(name), len(dataset) - len(measured))
-        target._check(least)
-        return target
+        _check(measured, name, least)
+        columns = chosen_conditions(measured, name, conditions)
+        values, notes = _condition_values(measured, columns)
+        if skipped := len(dataset) - len(measured):
+            notes.append(f"{skipped} rows have no {name} and were left out.")
+        notes += _unexplained_repeats(measured, name, values, columns)
+        provenance = filter(_PROVENANCE.search, measured.table)
+        table = measured.table[list(dict.fromkeys([*measured.id_columns, "formula", name, *provenance]))]
+        kept = Dataset(
+            dataset.name, table.assign(**values), measured.alloys, measured.rows, filters=dataset.filters
+        )
+        return cls(name, kept, dataset.unit(name), [Condition.of(c, values[c]) for c in values], notes)
+
+    def __len__(self) -> int:
+        return len(self.data)
+
+    def __getitem__(self, rows: np.ndarray) -> Target:
+        return replace(self, data=self.data[rows])
+
+    def joined(self, other: Dataset) -> Target:
+        """Add rows whose columns are named as ours are. A condition that they lack takes its default."""
+        data = self.data.joined(other)
+        data = replace(
+            data, table=data.table.fillna({c.name: STANDARD.get(c.name, c.default) for c in self.conditions})
+        )
+        return replace(
+            self, data=data, conditions=[Condition.of(c.name, data.table[c.name]) for c in self.conditions]
+        )
 
     @property
     def numeric(self) -> bool:
         return self.data.is_numeric(self.name)
 
     @property
+    def alloys(self) -> Alloys:
+        return self.data.alloys
+
+    @cached_property
+    def samples(self) -> Samples:
+        return Samples(self.alloys, {c.name: self.data.table[c.name].to_numpy() for c in self.conditions})
+
+    @cached_property
     def observed(self) -> np.ndarray:
-        values = self.data.table[self.name]
-        return values.to_numpy(float) if self.numeric else np.array(values.astype(str).str.strip(), dtype=str)
+        """Floats, or class labels as text."""
+        return _observed(self.data, self.name)
 
-    @property
-    def training(self) -> Dataset:
-        """What a model keeps of its data: formula, measurement, and where that came from."""
-        table = self.data.table
-        columns = dict.fromkeys(
-            [*self.data.id_columns, "formula", self.name, *filter(_PROVENANCE.search, table)]
+    def matching(self, samples: Samples, but: str = "") -> np.ndarray:
+        """Mark the rows that were measured under the first sample's conditions, `but` for one."""
+        marks = np.ones(len(self), dtype=bool)
+        for condition in self.conditions:
+            if condition.varies and condition.name != but:
+                marks &= condition.matches(condition.values(self.samples), condition.values(samples[:1])[0])
+        return marks
+
+    def rare_classes(self) -> dict[str, int]:
+        """Count the alloys of each class that has too few to split."""
+        if self.numeric:
+            return {}
+        counts = pd.Series(self.alloys.groups()).groupby(self.observed).nunique()
+        return counts[counts < LEAST_PER_CLASS].to_dict()
+
+    def without_rare_classes(self) -> Target:
+        if not (rare := list(self.rare_classes())):
+            return self
+        kept = self.data[~np.isin(self.observed, rare)]
+        _check(kept, self.name, LEAST_ALLOYS)
+        return replace(
+            self, data=kept, notes=[*self.notes, f"Rare classes were left out: {', '.join(rare)}."]
         )
-        return Dataset(self.data.name, table[list(columns)], self.data.alloys, self.data.rows)
 
-    def output(self, merge: dict[str, str] | None = None) -> Output:
-        return NumericOutput.for_values(self.observed) if self.numeric else self.class_output(merge)
 
-    def class_output(self, merge: dict[str, str] | None = None) -> ClassOutput:
-        order = STRUCTURES if self.name == "structure" else PHASES
-        return ClassOutput.for_labels(self.observed, order, merge)
+def _observed(data: Dataset, name: str) -> np.ndarray:
+    values = data.table[name]
+    return (
+        values.to_numpy(float)
+        if data.is_numeric(name)
+        else np.array(values.astype(str).str.strip(), dtype=str)
+    )
 
-    def record(self, seed: int) -> dict[str, Any]:
-        """Return the settings that every trainer's Result starts with."""
-        data = {"dataset": self.data.name, "filters": list(self.data.filters), "rows": len(self.data)}
-        return data | {"target": self.name, "unit": self.unit, "seed": seed}
 
-    def findings(self) -> list[str]:
-        return [f"{self.skipped} rows have no {self.name} and were left out."] if self.skipped else []
-
-    def _check(self, least: int) -> None:
-        others = ", ".join(c for c in self.data.measured_columns[:8] if c != self.name)
-        remedy = f", or choose another column ({others})" if others else ""
-        if self.name == "formula":
-            raise InputError(f"The formula is the input, not a target. Choose a measurement{remedy}.")
-        if len(self.data) > MAX_ROWS:
-            raise InputError(f"Training is limited to {MAX_ROWS:,} rows. Filter the table first.")
-        distinct = np.unique(self.observed)
-        if len(distinct) == 1 and len(self.data) > 1:
-            what = "value" if self.numeric else "class"
-            raise InputError(
-                f"'{self.name}' holds only one {what}, {distinct[0]}, so there is nothing to learn. "
-                f"Add alloys with another {what}{remedy}."
-            )
-        if (alloys := len(set(self.data.alloys.groups()))) < least:
-            raise InputError(
-                f"Too few alloys: {alloys} different ones have a value in '{self.name}', and at "
-                f"least {least} are needed. Add measured alloys."
-            )
-        if not self.numeric and len(distinct) > min(MAX_CLASSES, 0.6 * len(self.data)):
-            raise InputError(
-                f"'{self.name}' holds {len(distinct)} different texts, too many to be classes. "
-                f"If they are numbers, remove the cells that are not{remedy}."
-            )
+def _check(data: Dataset, name: str, least: int) -> None:
+    others = ", ".join(column for column in data.measured_columns[:8] if column != name)
+    remedy = f", or choose another column ({others})" if others else ""
+    if name == "formula":
+        raise InputError(f"The formula is the input, not a target. Choose a measurement{remedy}.")
+    if len(data) > MAX_ROWS:
+        raise InputError(f"Training is limited to {MAX_ROWS:,} rows. Filter the table first.")
+    distinct = np.unique(_observed(data, name))
+    if len(distinct) == 1 and len(data) > 1:
+        what = "value" if data.is_numeric(name) else "class"
+        raise InputError(
+            f"'{name}' holds only one {what}, {distinct[0]}, so there is nothing to learn. "
+            f"Add alloys with another {what}{remedy}."
+        )
+    if (alloys := len(set(data.alloys.groups()))) < least:
+        raise InputError(
+            f"Too few alloys: {alloys} different ones have a value in '{name}', and at least {least} are "
+            "needed. Add measured alloys."
+        )
+    if not data.is_numeric(name) and len(distinct) > min(MAX_CLASSES, 0.6 * len(data)):
+        raise InputError(
+            f"'{name}' holds {len(distinct)} different texts, too many to be classes. "
+            f"If they are numbers, remove the cells that are not{remedy}."
+        )
 
 
 def could_be_classes(dataset: Dataset, name: str) -> bool:
@@ -111,30 +175,70 @@ def could_be_classes(dataset: Dataset, name: str) -> bool:
     return dataset.is_numeric(name) and values.nunique() <= 8 and bool((values % 1 == 0).all())
 
 
-def rare_classes(target: Target) -> dict[str, int]:
-    """Count the alloys of each class that has too few to split."""
-    if target.numeric:
-        return {}
-    counts = pd.Series(target.data.alloys.groups()).groupby(target.observed).nunique()
-    return counts[counts < LEAST_PER_CLASS].to_dict()
+def chosen_conditions(data: Dataset, target: str, names: Sequence[str] | None) -> dict[str, str]:
+    """Return the column of each condition.
+
+    Other columns join the recognised ones. A list that is empty, or that names a recognised one or
+    "none", is the whole choice.
+    """
+    recognised = condition_columns(data.table, ignore=[target])
+    if names is None:
+        return recognised
+    names = [names] if isinstance(names, str) else list(names)
+    by_column = {column: name for name, column in recognised.items()}
+    columns = [recognised.get(n) or find_column(n, data.table.columns) for n in names if n != NO_STANDARD]
+    if clashes := {target, "formula"} & set(columns):
+        raise InputError(f"'{clashes.pop()}' cannot be a condition of this model. Choose another column.")
+    chosen = {by_column.get(column, column): column for column in columns}
+    is_whole = not names or NO_STANDARD in names or chosen.keys() & recognised.keys()
+    return chosen if is_whole else recognised | chosen
 
 
-def without_rare_classes(target: Target) -> tuple[Target, list[str]]:
-    """Return the target without its rare classes, and a sentence if there were any."""
-    if not (rare := list(rare_classes(target))):
-        return target, []
-    kept = Target.of(target.data[~np.isin(target.observed, rare)], target.name)
-    return replace(kept, skipped=target.skipped), [f"Rare classes were left out: {', '.join(rare)}."]
+def _condition_values(data: Dataset, columns: dict[str, str]) -> tuple[dict[str, pd.Series], list[str]]:
+    """Read each condition, fill in its blanks, and say so."""
+    conditions = {}
+    notes = []
+    for name, column in columns.items():
+        cells = data.table[column]
+        if name in STANDARD:
+            values = pd.Series(read_condition(name, cells))
+            usual = STANDARD[name]
+        elif data.is_numeric(column):
+            values = cells.astype(float)
+            usual = float(cells.median())
+        else:
+            values = cells.map(lambda cell: str(cell).strip(), na_action="ignore")
+            usual = "unstated"
+        if values.isna().all():
+            raise InputError(f"The condition '{column}' is blank in every measured row. Choose another.")
+        if name not in STANDARD and not data.is_numeric(column) and values.nunique() > MAX_LEVELS:
+            raise InputError(f"The condition '{column}' holds over {MAX_LEVELS} different texts. Group them.")
+        if blank := int(values.isna().sum()):
+            notes.append(
+                f"{blank} rows give no {column}, and were taken as {usual}{' °C' * (name == 'temperature')}."
+            )
+        conditions[name] = values.fillna(usual)
+    return conditions, notes
 
 
-def check_seed(seed: int) -> None:
-    if not isinstance(seed, Integral) or not 0 <= seed < 2**31:
-        raise InputError(f"The seed must be a whole number from 0 to {2**31 - 1}, not {seed!r}.")
-
-
-def choose_preset(preset: str | T, presets: Mapping[str, T]) -> T:
-    if not isinstance(preset, str):
-        return preset
-    if (name := re.sub("[ _]", "-", preset.lower())) not in presets:
-        raise InputError(f"There is no preset '{preset}'. Choose {' or '.join(presets)}.")
-    return presets[name]
+def _unexplained_repeats(
+    data: Dataset, name: str, conditions: dict[str, pd.Series], used: dict[str, str]
+) -> list[str]:
+    """Name the columns that tell apart rows which the model sees as one, and whose measurements differ."""
+    keys = [data.alloys.groups(), *conditions.values()]
+    differing = data.table[name].groupby(keys).transform("nunique") > 1
+    columns = [
+        column
+        for column in data.measured_columns
+        if column != name and not (data.property_of(column) or _OUTCOME.search(column))
+    ]
+    groups = data.table.loc[differing, columns].groupby([np.asarray(key)[differing] for key in keys])
+    counts = (groups.nunique() > 1).sum().sort_values(ascending=False, kind="stable")
+    counts = counts[counts > 0].drop(used.get("temperature", ""), errors="ignore")
+    if counts.empty:
+        return []
+    listing = ", ".join(f"'{column}' ({count})" for column, count in counts.head(5).items())
+    return [
+        f"Repeats of an alloy differ in {name} and also in {listing}, which the model cannot see. If that "
+        "is a condition, add it or filter on it."
+    ]

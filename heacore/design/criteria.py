@@ -3,21 +3,22 @@
 import operator
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from heacore.chemistry.alloys import Alloys, as_list
 from heacore.chemistry.descriptors import DESCRIPTORS
 from heacore.data.dataset import find_column
-from heacore.design.summary import describe_models
+from heacore.data.samples import Given, Samples
+from heacore.design.summary import Basis
 from heacore.errors import InputError
-from heacore.model import Model
 from heacore.model.builtin import BUILTIN, builtin_model
+from heacore.model.model import Model
+from heacore.model.prediction import Column
 from heacore.stats import rounded
-from heacore.workbench.labels import label
 
 MAX_OBJECTIVES = 4
 COMPARISONS = {
@@ -53,30 +54,36 @@ class Criteria:
 
     models: Sequence[Model]
     elements: Sequence[str]
+    conditions: Given = field(default_factory=dict)
 
     @classmethod
-    def of(cls, models: Sequence[Model], elements: Sequence[str]) -> Self:
+    def of(cls, models: Sequence[Model], elements: Sequence[str], conditions: Given | None = None) -> Self:
         """Let the built-in models stand in for the targets that these models lack."""
         lacking = [name for name in BUILTIN if name not in {model.target for model in models}]
-        return cls([*models, *map(builtin_model, lacking)], elements)
+        return cls([*models, *map(builtin_model, lacking)], elements, conditions or {})
+
+    def samples(self, alloys: Alloys) -> Samples:
+        return Samples.of(alloys, self.conditions)
+
+    @cached_property
+    def _example(self) -> Samples:
+        return self.samples(Alloys.from_amounts([dict.fromkeys(self.elements, 1.0)]))
+
+    @property
+    def basis(self) -> Basis:
+        return Basis.of(self.models, self._example)
 
     @cached_property
     def _sample(self) -> dict[str, tuple[Model | None, np.dtype]]:
-        alloy = Alloys.from_amounts([dict.fromkeys(self.elements, 1.0)])
         plain = dict.fromkeys([*DESCRIPTORS, *self.elements], (None, np.dtype(float)))
-        return plain | {name: (m, v.dtype) for m in self.models for name, v in m.columns(alloy).items()}
+        return plain | {
+            name: (m, v.dtype) for m in self.models for name, v in m(self._example).columns().items()
+        }
 
     @property
     def numeric(self) -> list[str]:
         names = [name for name, (_, dtype) in self._sample.items() if dtype.kind == "f"]
         return sorted(names, key=lambda name: self._sample[name][0] is None)
-
-    @property
-    def headings(self) -> dict[str, str]:
-        """A readable name for each numeric column."""
-        units = {model.target + end: model.unit for model in self.models for end in ("", "_low", "_high")}
-        units |= dict.fromkeys(self.elements, "at%")
-        return {name: label(name, units.get(name)) for name in self.numeric}
 
     def models_behind(self, names: Sequence[str]) -> list[Model]:
         return [model for model in self.models if any(self._sample[name][0] is model for name in names)]
@@ -85,32 +92,37 @@ class Criteria:
         if not (match := _CONSTRAINT.fullmatch(text.strip()[:300])):
             examples = "phase_p_SS>=0.6 or structure==BCC"
             raise InputError(f"Cannot read the constraint '{text}'. Write one like {examples}.")
-        comparable = [name for name in self._sample if not name.endswith(("_set", "_reason"))]
+        parts = {name: Column.parse(name, [model.target for model in self.models]) for name in self._sample}
+        comparable = [
+            name for name, part in parts.items() if not part or part.part not in ("set", "domain_reason")
+        ]
         column = find_column(match[1].strip(), comparable)
-        comparison, value = _SPELLINGS.get(match[2], match[2]), match[3].strip().strip("'\"")
+        comparison = _SPELLINGS.get(match[2], match[2])
+        value = match[3].strip().strip("'\"")
         model, dtype = self._sample[column]
         if dtype.kind == "f":
-            return Constraint(text, column, comparison, _number(value, column))
+            return Constraint(text, column, comparison, _number(value, column, parts[column]))
         classes = {name.lower(): name for name in model.classes} if model else {}
         choices = {"true": 1.0, "false": 0.0} if dtype.kind == "b" else classes
         if comparison not in ("==", "!=") or value.lower() not in choices:
             raise InputError(f"In '{text}', compare {column} by == or != with one of: {', '.join(choices)}.")
         return Constraint(text, column, comparison, choices[value.lower()])
 
-    def compute(self, alloys: Alloys, names: Sequence[str]) -> dict[str, np.ndarray]:
+    def compute(self, samples: Samples, names: Sequence[str]) -> dict[str, np.ndarray]:
         """Return the named columns, with the other columns of the models behind them."""
+        alloys = samples.alloys
         columns = {name: DESCRIPTORS[name](alloys) for name in names if name in DESCRIPTORS}
         columns |= {name: 100 * alloys.over([name])[:, 0] for name in names if name in self.elements}
         for model in self.models_behind(names):
-            columns |= model.columns(alloys)
+            columns |= model(samples).columns()
         return columns
 
 
-def _number(text: str, column: str) -> float:
+def _number(text: str, column: str, part: Column | None) -> float:
     if not _NUMBER.fullmatch(text := text.replace("−", "-")):
         raise InputError(f"{column} must be compared with a plain number, not '{text}'.")
     value = float(text.replace(",", "."))
-    if "_p_" in column and not 0 <= value <= 1:
+    if part and part.part == "p" and not 0 <= value <= 1:
         raise InputError(f"{column} is a probability from 0 to 1, so {value:g} makes no sense.")
     return value
 
@@ -137,13 +149,9 @@ class Goals:
     @property
     def models(self) -> list[Model]:
         """Those whose data a candidate should lie within: beside the user's own, only built-ins in use."""
-        own = [model for model in self.criteria.models if not model.card.get("builtin")]
+        own = [model for model in self.criteria.models if not model.card.builtin]
         needed = [*own, *self.criteria.models_behind(self.columns)]
         return [model for model in self.criteria.models if model in needed or not own]
-
-    def record(self) -> dict[str, Any]:
-        require = [constraint.text for constraint in self.constraints]
-        return {"objectives": self.objectives, "require": require, **describe_models(self.criteria.models)}
 
     @property
     def columns(self) -> list[str]:

@@ -1,26 +1,18 @@
 """Rank candidates, find their Pareto front, and pick a varied shortlist."""
 
 import numpy as np
+from moocore import is_nondominated
 
-from heacore.compiled import mark_undominated
 from heacore.design.space import Space
 from heacore.model.domain import distances
 
 SHORTLIST_POOL = 50_000  # The shortlist is drawn from this many of the best candidates.
 
 
-def pareto_front(gains: np.ndarray) -> np.ndarray:
-    """Mark the rows that no other row equals or beats on every objective, and beats on one."""
-    order, marked = np.lexsort(-gains.T[::-1]), np.zeros(len(gains), dtype=bool)
-    mark_undominated(np.ascontiguousarray(gains[order]), marked)
-    front = np.empty_like(marked)
-    front[order] = marked
-    return front
-
-
 def rank(gains: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the order, best first, and the front. The front leads; then the mean scaled gain decides."""
-    front, span = pareto_front(gains), np.ptp(gains, axis=0)
+    front = is_nondominated(gains, maximise=True, keep_weakly=True)
+    span = np.ptp(gains, axis=0)
     return np.lexsort((-(gains @ (1 / np.where(span > 0, span, 1))), ~front)), front
 
 
@@ -32,7 +24,8 @@ def varied(space: Space, numbers: np.ndarray, count: int, spacing: float) -> np.
     if count >= len(numbers) or spacing <= space.step:
         return np.arange(min(count, len(numbers)))
     pool = space.take(numbers[: max(SHORTLIST_POOL, count)])
-    nearest, chosen = np.full(len(pool), 100.0), np.zeros(len(pool), dtype=bool)
+    nearest = np.full(len(pool), 100.0)
+    chosen = np.zeros(len(pool), dtype=bool)
     while chosen.sum() < count:
         if not (open_places := (nearest >= spacing - 1e-6) & ~chosen).any():
             spacing /= 2

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -11,15 +11,18 @@ import pandas as pd
 from heacore.chemistry.activation import ActivationRule
 from heacore.chemistry.alloys import Alloys
 from heacore.chemistry.descriptors import descriptors
+from heacore.data.samples import Given, Samples
 from heacore.design.criteria import Criteria, Goals
 from heacore.design.measured import closest_training_alloys
 from heacore.design.ranking import rank, varied
 from heacore.design.recipe import check_ingot, masses
 from heacore.design.space import Space
+from heacore.design.summary import Basis
 from heacore.errors import InputError
-from heacore.model import Model, Result
-from heacore.model.builtin import ModelLike, resolve_models
-from heacore.model.model import CHUNK, predictions
+from heacore.model.builtin import ModelLike, checked, resolve_models
+from heacore.model.model import CHUNK, Model, predictions
+from heacore.model.prediction import Prediction
+from heacore.model.result import Result
 from heacore.parallel import parallel
 from heacore.progress import Progress, silent, stage
 from heacore.stats import rounded
@@ -27,6 +30,45 @@ from heacore.stats import rounded
 MAX_TOP = 20_000
 CLOUD_POINTS = 1500
 TASK_SIZE = 4 * CHUNK
+
+
+@dataclass(frozen=True)
+class Aims:
+    """A search's goals, as they are recorded."""
+
+    objectives: dict[str, int]
+    require: list[str]
+
+    @classmethod
+    def of(cls, goals: Goals) -> Self:
+        return cls(goals.objectives, [constraint.text for constraint in goals.constraints])
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Screening(Result):
+    """`outside` holds the best candidates outside the data, and `sample` random ones that passed."""
+
+    kind = "screen"
+
+    space: Space
+    aims: Aims
+    basis: Basis
+    top: int
+    spacing: float
+    ingot_g: float
+    extrapolate: bool
+    candidates: int
+    passed: int
+    in_domain: int
+    shortlist: pd.DataFrame
+    outside: pd.DataFrame | None = None
+    front: pd.DataFrame
+    sample: pd.DataFrame
+    constraints: pd.DataFrame
+
+    @property
+    def units(self) -> dict[str, str]:
+        return self.basis.units
 
 
 def screen(
@@ -53,12 +95,14 @@ def screen(
     The table's `attrs` hold `candidates`, `passed` and `findings`.
     """
     result = search(Space.of(elements, count, step, ranges, required, activation), **goals)
-    shortlist = result.tables["shortlist"]
-    if shortlist.empty:
+    if result.shortlist.empty:
         warnings.warn(" ".join(result.findings), stacklevel=2)
-    shortlist.attrs = {key: result.settings[key] for key in ("candidates", "passed")}
-    shortlist.attrs["findings"] = result.findings
-    return shortlist
+    result.shortlist.attrs = {
+        "candidates": result.candidates,
+        "passed": result.passed,
+        "findings": result.findings,
+    }
+    return result.shortlist
 
 
 def search(
@@ -72,8 +116,10 @@ def search(
     extrapolate: bool = False,
     model: ModelLike | Sequence[ModelLike] = (),
     ingot: float = 20,
+    conditions: Given | None = None,
     progress: Progress = silent,
-) -> Result:
+    **standard: Any,
+) -> Screening:
     """Evaluate every candidate, and return the shortlist, the Pareto front and what was removed.
 
     Args:
@@ -84,21 +130,33 @@ def search(
         extrapolate: Rank candidates outside the data with the others, not after them.
         model: Your own models, whose columns join the built-in ones.
         ingot: Grams, for the weigh-out masses.
+        conditions, **standard: As in `predict`, but one value each.
     """
     space.check_size()
     if top < 1 or min(top, space.size) > MAX_TOP:
         raise InputError(f"The shortlist can hold 1 to {MAX_TOP:,} alloys, not {top}.")
     check_ingot(ingot)
-    goals = Goals.of(Criteria.of(resolve_models(model), space.elements), maximize, minimize, require)
+    models = resolve_models(model)
+    criteria = Criteria.of(models, space.elements, checked(models, conditions, standard))
+    goals = Goals.of(criteria, maximize, minimize, require)
     tasks = [(space, goals, start) for start in range(0, space.size, TASK_SIZE)]
     message = f"Searching {space.size:,} candidates in batches"
     found = Survivors.joined(parallel(_evaluate, tasks, stage(progress, 0, 0.95), message))
-    tables = _tables(space, goals, found, top, spacing, extrapolate, ingot)
-    settings = asdict(space) | goals.record() | {"top": top, "spacing": spacing, "ingot_g": ingot}
-    settings |= {"extrapolate": extrapolate, "candidates": space.size}
-    settings |= {"passed": len(found.numbers), "in_domain": int(found.inside.sum())}
+    result = Screening(
+        space=space,
+        aims=Aims.of(goals),
+        basis=criteria.basis,
+        top=top,
+        spacing=spacing,
+        ingot_g=ingot,
+        extrapolate=extrapolate,
+        candidates=space.size,
+        passed=len(found.numbers),
+        in_domain=int(found.inside.sum()),
+        **_tables(space, goals, found, top, spacing, extrapolate, ingot),
+    )
     progress(1, "Done")
-    return Result("screen", tables, settings, _findings(settings, tables))
+    return replace(result, findings=_findings(result))
 
 
 class Survivors(NamedTuple):
@@ -118,34 +176,30 @@ def _evaluate(space: Space, goals: Goals, start: int) -> Survivors:
     parts = []
     for first in range(start, min(start + TASK_SIZE, space.size), CHUNK):
         numbers = np.arange(first, min(first + CHUNK, space.size), dtype=np.int32)
-        alloys = space.take(numbers)
-        columns = goals.criteria.compute(alloys, goals.columns)
+        samples = goals.criteria.samples(space.take(numbers))
+        columns = goals.criteria.compute(samples, goals.columns)
         holds = np.array([c.holds(columns) for c in goals.constraints], dtype=bool).reshape(-1, len(numbers))
         gains = np.column_stack([sign * rounded(columns[name]) for name, sign in goals.objectives.items()])
         keep = np.asarray(holds.all(axis=0))
         removed = (~holds).sum(axis=1)
-        inside = _inside(alloys, goals.models, columns, keep)
-        parts.append(Survivors(numbers[keep], gains[keep], inside[keep], removed[None]))
+        parts.append(
+            Survivors(numbers[keep], gains[keep], _inside(samples, goals.models)[keep], removed[None])
+        )
     return Survivors.joined(parts)
 
 
-def _inside(
-    alloys: Alloys, models: list[Model], columns: dict[str, np.ndarray], among: np.ndarray
-) -> np.ndarray:
-    """Mark those of some alloys that lie within every model's data. `columns` may hold some of the flags."""
-    flags = {model: columns.get(f"{model.target}_in_domain") for model in models}
-    inside = np.all([among, *(known for known in flags.values() if known is not None)], axis=0)
-    for model in (model for model, known in flags.items() if known is None):
-        inside[inside] = model.domain.holds(alloys[inside])
-    return inside
+def _inside(samples: Samples, models: Sequence[Model]) -> np.ndarray:
+    return np.all([model.domain.assess(samples)[1] == "" for model in models], axis=0)
 
 
 def _tables(
     space: Space, goals: Goals, found: Survivors, top: int, spacing: float, extrapolate: bool, ingot: float
 ) -> dict[str, pd.DataFrame]:
     """Rank the candidates within the data, and then those outside, unless they are to be ranked together."""
-    numbers, inside = found.numbers, found.inside | extrapolate
-    front, picks = np.zeros(len(numbers), dtype=bool), []
+    numbers = found.numbers
+    inside = found.inside | extrapolate
+    front = np.zeros(len(numbers), dtype=bool)
+    picks = []
     for rows in filter(len, (np.flatnonzero(inside), np.flatnonzero(~inside))):
         order, front[rows] = rank(found.gains[rows])
         picks.append(rows[order][varied(space, numbers[rows[order]], top, spacing)])
@@ -167,35 +221,45 @@ def _tables(
 
 def _points(alloys: Alloys, goals: Goals) -> pd.DataFrame:
     names = list(dict.fromkeys([*goals.objectives, "density", "melting_point"]))
-    columns = goals.criteria.compute(alloys, names)
-    inside = _inside(alloys, goals.models, columns, np.ones(len(alloys), dtype=bool))
-    return pd.DataFrame({"formula": alloys.formulas(), **{n: columns[n] for n in names}, "in_domain": inside})
+    samples = goals.criteria.samples(alloys)
+    table = pd.DataFrame(goals.criteria.compute(samples, names))[names]
+    table.insert(0, "formula", alloys.formulas())
+    return table.assign(in_domain=_inside(samples, goals.models))
 
 
 def _described(alloys: Alloys, goals: Goals, ingot: float) -> pd.DataFrame:
     """Return every prediction and descriptor, the nearest measured alloy, and the masses."""
-    models, behind = goals.criteria.models, goals.criteria.models_behind
-    guide = (behind(goals.columns[:1]) or behind(goals.columns) or models)[0]
-    predicted = predictions(models, alloys)
-    inside = predicted[[f"{model.target}_in_domain" for model in models]].all(axis=1)
-    parts = [_points(alloys, goals).assign(in_domain=inside), predicted, descriptors(alloys)]
-    parts += [closest_training_alloys(guide, alloys).add_prefix("nearest_"), masses(alloys, ingot)]
+    criteria = goals.criteria
+    samples = criteria.samples(alloys)
+    guide = (
+        criteria.models_behind(goals.columns[:1]) or criteria.models_behind(goals.columns) or criteria.models
+    )[0]
+    parts = [
+        _points(alloys, goals).assign(in_domain=_inside(samples, criteria.models)),
+        predictions(criteria.models, samples),
+        descriptors(alloys),
+        closest_training_alloys(guide, samples).add_prefix("nearest_"),
+        masses(alloys, ingot),
+    ]
     table = pd.concat(parts, axis=1)
     return table.loc[:, ~table.columns.duplicated()]
 
 
-def _findings(settings: dict[str, Any], tables: dict[str, pd.DataFrame]) -> list[str]:
-    total, passed, inside = settings["candidates"], settings["passed"], settings["in_domain"]
-    if not passed:
-        worst = tables["constraints"].sort_values("removed").iloc[-1]
+def _findings(result: Screening) -> list[str]:
+    if not result.passed:
+        worst = result.constraints.sort_values("removed").iloc[-1]
         return [
-            f"None of the {total:,} candidates passes. '{worst.constraint}' removed the most: "
+            f"None of the {result.candidates:,} candidates passes. '{worst.constraint}' removed the most: "
             f"{worst.removed:,}. Relax it first."
         ]
-    findings = [f"{passed:,} of {total:,} candidates pass, and {inside:,} of those lie within the data."]
+    findings = [
+        f"{result.passed:,} of {result.candidates:,} candidates pass, and {result.in_domain:,} of those lie "
+        "within the data."
+    ]
     outside = {
-        target: int((~tables["shortlist"][f"{target}_in_domain"]).sum()) for target in settings["units"]
+        name: (~Prediction.from_columns(name, result.shortlist).in_domain).sum()
+        for name in result.basis.units
     }
-    if counts := ", ".join(f"{target} in {count}" for target, count in outside.items() if count):
+    if counts := ", ".join(f"{name} in {count}" for name, count in outside.items() if count):
         findings.append(f"Some shortlisted values are extrapolations: {counts} of the alloys.")
     return findings

@@ -1,9 +1,8 @@
 """A grid of compositions that can be counted, and sliced, without ever being listed."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -49,7 +48,8 @@ class Space:
         if not 0.5 <= step <= 50 or abs(100 / step - round(100 / step)) > 1e-9:
             raise InputError(f"A step of {step:g} at% does not divide 100, or is under 0.5. Try 5 or 10.")
         counts = np.ravel((min(3, len(palette)), 5) if count is None else count).astype(int)
-        least, most = int(counts[0]), min(int(counts[-1]), len(palette))
+        least = int(counts[0])
+        most = min(int(counts[-1]), len(palette))
         if not 1 <= least <= most <= MAX_COMPONENTS:
             raise InputError(
                 f"Alloys of {least} to {counts[-1]} elements cannot be made from a palette of "
@@ -67,18 +67,6 @@ class Space:
     def searched(self) -> list[str]:
         """The palette, less the elements for which the ranges leave no room."""
         return [symbol for symbol in self.elements if self._allowed(symbol)[1:].any()]
-
-    @property
-    def limits_in_words(self) -> list[str]:
-        """Every range that restricts a searched element, and the activation rule."""
-        ranges = {symbol: tuple(self.ranges.get(symbol, (0, 100))) for symbol in self.searched}
-        words = [f"{s} {low:g}–{high:g} at%" for s, (low, high) in ranges.items() if (low, high) != (0, 100)]
-        return words + [self.activation] * bool(self.activation)
-
-    @classmethod
-    def recorded(cls, settings: Mapping[str, Any]) -> "Space":
-        """Return the space of a search, from its settings."""
-        return cls(**{field.name: settings[field.name] for field in fields(cls) if field.name in settings})
 
     @property
     def units(self) -> int:
@@ -100,7 +88,8 @@ class Space:
 
     def _choices(self, following: np.ndarray, symbol: str) -> np.ndarray:
         """Return the finishes for each (elements used, units used, amount of this element)."""
-        used, amount = np.arange(self.units + 1)[:, None], np.arange(self.units + 1)
+        used = np.arange(self.units + 1)[:, None]
+        amount = np.arange(self.units + 1)
         elements = np.arange(self.count[1] + 1)[:, None, None] + (amount > 0)
         return following[elements, used + amount] * self._allowed(symbol)
 
@@ -110,13 +99,16 @@ class Space:
 
     def take(self, numbers: np.ndarray) -> Alloys:
         """Return the candidates with these serial numbers, from 0 to size − 1."""
-        rest, amounts = numbers.astype(float), np.zeros((len(numbers), len(self.elements)))
-        rows, (elements, used) = np.arange(len(numbers)), np.zeros((2, len(numbers)), dtype=int)
+        rest = numbers.astype(float)
+        amounts = np.zeros((len(numbers), len(self.elements)))
+        rows = np.arange(len(numbers))
+        (elements, used) = np.zeros((2, len(numbers)), dtype=int)
         for i, symbol in enumerate(self.elements):
             passed = self._choices(self._ways[i + 1], symbol).cumsum(axis=2)[elements, used]
             amounts[:, i] = amount = (passed <= rest[:, None]).sum(axis=1)
             rest = rest - np.where(amount > 0, passed[rows, amount - 1], 0)
-            elements, used = elements + (amount > 0), used + amount
+            elements = elements + (amount > 0)
+            used = used + amount
         return Alloys(tuple(self.elements), amounts / self.units)
 
     def check_size(self) -> None:
@@ -161,7 +153,8 @@ def _limits(
         if not 0 <= low <= high <= 100:
             remedy = "Give 0 ≤ minimum ≤ maximum ≤ 100"
             raise InputError(f"The range of {symbol}, {low:g} to {high:g} at%, is contradictory. {remedy}.")
-        low, high = max(low, step * (symbol in needed)), min(high, rule.limit(symbol))
+        low = max(low, step * (symbol in needed))
+        high = min(high, rule.limit(symbol))
         if low > high:
             raise InputError(
                 f"{symbol} is required, but its range or the activation rule allows {high:g} at%."

@@ -1,51 +1,101 @@
-"""What is known of one alloy, as a Result to report."""
+"""What is known of one alloy, as a result to report."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Self
 
 import pandas as pd
 
-from heacore.chemistry.alloys import Alloys
 from heacore.chemistry.descriptors import descriptors
 from heacore.chemistry.rules import empirical_rules
+from heacore.data.properties import measure
+from heacore.data.samples import Samples
 from heacore.design.measured import nearest_measured
 from heacore.design.recipe import weigh_out
 from heacore.design.sweeps import sweep
-from heacore.model import Model, Result
-from heacore.model.model import predictions
-from heacore.workbench.labels import measure
+from heacore.model.model import Model, predictions
+from heacore.model.result import Result
 
 
-def alloy_summary(alloy: Alloys, models: Sequence[Model], ingot: float = 20, element: str = "") -> Result:
+@dataclass(frozen=True)
+class Basis:
+    """The models behind some predictions, by target, and the conditions that they took."""
+
+    builtin: bool
+    models: dict[str, str]
+    units: dict[str, str]
+    limits: list[str]
+    conditions: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, models: Sequence[Model], sample: Samples) -> Self:
+        taken = {c.name: c.values(sample).tolist()[0] for model in models for c in model.conditions}
+        return cls(
+            any(model.card.builtin for model in models),
+            {model.target: f"{model.card.method}, on {model.card.data}" for model in models},
+            {model.target: model.unit for model in models},
+            list(dict.fromkeys(limit for model in models for limit in model.card.limits)),
+            {name: values.tolist()[0] for name, values in sample.conditions.items()} | taken,
+        )
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class AlloySummary(Result):
+    """The last three fields hold a table for each target."""
+
+    kind = "alloy"
+
+    formula: str
+    ingot_g: float
+    swept_element: str
+    swept_at: float
+    basis: Basis
+    predictions: pd.DataFrame
+    descriptors: pd.DataFrame
+    rules: pd.DataFrame
+    weigh_out: pd.DataFrame
+    nearest: dict[str, pd.DataFrame]
+    scores: dict[str, pd.DataFrame]
+    sweep: dict[str, pd.DataFrame]
+
+    @property
+    def units(self) -> dict[str, str]:
+        return self.basis.units
+
+
+def alloy_summary(
+    sample: Samples, models: Sequence[Model], ingot: float = 20, element: str = ""
+) -> AlloySummary:
     """Gather predictions, rules, masses and nearby measurements; sweep an element, or the scarcest."""
-    predicted, amounts = predictions(models, alloy), alloy.amounts()[0]
+    alloy = sample.alloys
+    amounts = alloy.amounts()[0]
     element = element or min(amounts, key=lambda symbol: amounts[symbol])
-    tables = {"predictions": predicted, "descriptors": descriptors(alloy), "rules": empirical_rules(alloy)}
-    tables["weigh_out"] = weigh_out(alloy, ingot)
-    for model in models:
-        tables[f"nearest {model.target}"] = nearest_measured(model, alloy)
-        tables[f"scores {model.target}"] = model.card["scores"]
-        if set(amounts) - {element}:
-            tables[f"sweep {model.target}"] = sweep(model, alloy, element)
-    settings = {"formula": alloy.formulas(4)[0], "ingot_g": ingot, "swept_element": element}
-    settings |= {"swept_at": 100 * amounts.get(element, 0), **describe_models(models)}
-    return Result("alloy", tables, settings, [_statement(model, predicted.iloc[0]) for model in models])
+    return AlloySummary(
+        formula=alloy.formulas(4)[0],
+        ingot_g=ingot,
+        swept_element=element,
+        swept_at=100 * amounts.get(element, 0),
+        basis=Basis.of(models, sample),
+        predictions=predictions(models, sample),
+        descriptors=descriptors(alloy),
+        rules=empirical_rules(alloy),
+        weigh_out=weigh_out(alloy, ingot),
+        nearest={model.target: nearest_measured(model, alloy) for model in models},
+        scores={model.target: model.card.scores for model in models},
+        sweep={model.target: sweep(model, sample, element) for model in models if set(amounts) - {element}},
+        findings=[_statement(model, sample) for model in models],
+    )
 
 
-def describe_models(models: Sequence[Model]) -> dict[str, object]:
-    return {
-        "builtin": any(model.card.get("builtin") for model in models),
-        "models": {model.target: f"{model.card['method']}, on {model.card['data']}" for model in models},
-        "units": {model.target: model.unit for model in models},
-        "limits": list(dict.fromkeys(limit for model in models for limit in model.card["limits"])),
-    }
-
-
-def _statement(model: Model, row: pd.Series) -> str:
-    name, value = model.target, row[model.target]
-    if model.classes:
-        text = f"{value} with probability {row[f'{name}_p_{value}']:.2f} (90% set: {row[f'{name}_set']})"
+def _statement(model: Model, sample: Samples) -> str:
+    prediction = model(sample)
+    value, reason = prediction.value[0], prediction.reason[0]
+    if prediction.sets is not None:
+        text = (
+            f"{value} with probability {prediction.probabilities[value][0]:.2f} (90% set: "
+            f"{prediction.sets[0]})"
+        )
     else:
-        low, high = measure(row[f"{name}_low"]), measure(row[f"{name}_high"])
+        low, high = (measure(end[0]) for end in prediction.interval)
         text = f"{measure(value, model.unit)} (90% interval {low} to {high})"
-    warning = "" if row[f"{name}_in_domain"] else f" Outside the data: {row[f'{name}_domain_reason']}"
-    return f"The predicted {name} is {text}.{warning}"
+    return f"The predicted {model.target} is {text}." + f" Outside the data: {reason}" * bool(reason)

@@ -7,8 +7,10 @@ import pandas as pd
 
 from heacore.chemistry.alloys import Alloys
 from heacore.data.reference import model_labelled
+from heacore.data.samples import Condition, Samples
 from heacore.errors import InputError
-from heacore.model import Model
+from heacore.model.domain import distances
+from heacore.model.model import Model
 
 MEASURED, MODEL_LABELLED = "measured", "model-labelled"  # Kinds of row, beside the predicted ones.
 ON_THE_MAP = 0.02  # Share of atoms within which a measured alloy is drawn on a sweep or a map.
@@ -23,51 +25,74 @@ def _mixtures(alloy: Alloys, corners: Sequence[Sequence[str]]) -> Alloys:
     return Alloys.from_amounts([part if any(part.values()) else dict.fromkeys(part, 1.0) for part in parts])
 
 
-def _on_plane(model: Model, ends: Alloys) -> tuple[dict[str, np.ndarray], np.ndarray]:
-    """Return the training rows that are mixtures of these ends, and each one's share of every end."""
+def _marks(model: Model, rows: np.ndarray) -> dict[str, np.ndarray]:
+    table = model.training.data.table
+    columns = {name: np.asarray(table[name].array[rows]) for name in ("formula", model.target)}
+    return columns | {"kind": np.where(model_labelled(table, rows), MODEL_LABELLED, MEASURED)}
+
+
+def _on_plane(model: Model, ends: Alloys, sample: Samples) -> tuple[np.ndarray, np.ndarray]:
+    """Return the training rows that mix these ends under the sample's conditions, and their shares."""
     known = model.training.alloys.over(ends.elements)
     shares = known @ (ends.fractions > 0).T
     close = 1 - np.minimum(known, shares @ ends.fractions).sum(axis=1) <= ON_THE_MAP
-    rows = np.flatnonzero(close)
-    columns = {name: np.asarray(model.training.table[name].array[rows]) for name in ("formula", model.target)}
-    columns["kind"] = np.where(model_labelled(model.training.table, rows), MODEL_LABELLED, MEASURED)
-    return columns, shares[close] / shares[close].sum(axis=1, keepdims=True)
+    close &= model.training.matching(sample)
+    return np.flatnonzero(close), shares[close] / shares[close].sum(axis=1, keepdims=True)
 
 
-def sweep(model: Model, alloy: Alloys, element: str) -> pd.DataFrame:
+def _line(
+    model: Model, line: Samples, axis: str, x: np.ndarray, rows: np.ndarray, at: np.ndarray
+) -> pd.DataFrame:
+    predicted = {"formula": line.alloys.formulas(3), axis: x, "kind": "predicted"} | model(line).columns()
+    return pd.concat(map(pd.DataFrame, (predicted, _marks(model, rows) | {axis: at})), ignore_index=True)
+
+
+def sweep(model: Model, sample: Samples, element: str) -> pd.DataFrame:
     """Vary one element from 0 to 50 at%, or to 100, the others keeping their ratios; add measured rows."""
-    limit = 50 if alloy.over([element])[0, 0] < 0.45 else 100
-    others = [s for s in alloy.present if s != element]
-    if not others:
+    alloy = sample.alloys
+    if not (others := [symbol for symbol in alloy.present if symbol != element]):
         raise InputError(f"A sweep of {element} needs a second element. Add one.")
-    ends, share = _mixtures(alloy, [[element], others]), np.linspace(0, limit / 100, SWEEP_POINTS)
-    line = Alloys(ends.elements, np.c_[share, 1 - share] @ ends.fractions)
-    predicted = {"formula": line.formulas(3), "percent": 100 * share, "kind": "predicted"}
-    measured, shares = _on_plane(model, ends)
-    measured |= {"percent": 100 * shares[:, 0]}
-    measured = {name: values[measured["percent"] <= limit] for name, values in measured.items()}
-    frames = predicted | model.columns(line), measured
-    return pd.concat(map(pd.DataFrame, frames), ignore_index=True)
+    ends = _mixtures(alloy, [[element], others])
+    share = np.linspace(0, 0.5 if alloy.over([element])[0, 0] < 0.45 else 1, SWEEP_POINTS)
+    line = sample.for_alloys(Alloys(ends.elements, np.c_[share, 1 - share] @ ends.fractions))
+    rows, shares = _on_plane(model, ends, sample)
+    shown = shares[:, 0] <= share[-1]
+    return _line(model, line, "percent", 100 * share, rows[shown], 100 * shares[shown, 0])
 
 
-def ternary(model: Model, alloy: Alloys, first: str, second: str) -> pd.DataFrame:
+def condition_sweep(model: Model, sample: Samples, condition: Condition) -> pd.DataFrame:
+    """Vary a numeric condition over its measured range; add this alloy's measured rows."""
+    here = condition.values(sample)[0]
+    known = model.training
+    x = np.linspace(min(condition.low, here), max(condition.high, here), SWEEP_POINTS)
+    line = Samples.of(sample[[0] * SWEEP_POINTS], {condition.name: x})
+    close = (distances(sample.alloys, known.alloys) <= ON_THE_MAP) & known.matching(sample, condition.name)
+    return _line(
+        model, line, condition.name, x, np.flatnonzero(close), condition.values(known.samples)[close]
+    )
+
+
+def ternary(model: Model, sample: Samples, first: str, second: str) -> pd.DataFrame:
     """Map two elements against all the rest. The last three columns are the corners' shares, in at%."""
+    alloy = sample.alloys
+    n = MAP_DIVISIONS
     rest = [s for s in alloy.present if s not in (first, second)]
     if first == second or not rest:
         raise InputError("A map needs two different elements and at least one more. Add an element.")
-    ends, n = _mixtures(alloy, [[first], [second], rest]), MAP_DIVISIONS
+    ends = _mixtures(alloy, [[first], [second], rest])
     cells = [(i + k / 3, j + k / 3, k) for k in (1, 2) for i in range(n) for j in range(n + 1 - k - i)]
     a, b, orientation = np.array(cells).T
     shares = np.c_[a, b, n - a - b] / n  # The centre of each small triangle.
     grid = Alloys(ends.elements, shares @ ends.fractions)
     kinds = np.where(orientation == 1, "upright cell", "inverted cell")
-    measured, measured_shares = _on_plane(model, ends)
+    rows, measured_shares = _on_plane(model, ends, sample)
     frames = [
-        model.predict(grid).assign(formula=grid.formulas(3), kind=kinds),
-        pd.DataFrame(measured),
+        model.predict(sample.for_alloys(grid)).assign(formula=grid.formulas(3), kind=kinds),
+        pd.DataFrame(_marks(model, rows)),
         pd.DataFrame({"formula": alloy.formulas(3), "kind": "this alloy"}),
     ]
-    table, here = pd.concat(frames, ignore_index=True), alloy.over(ends.elements) @ (ends.fractions > 0).T
+    table = pd.concat(frames, ignore_index=True)
+    here = alloy.over(ends.elements) @ (ends.fractions > 0).T
     corners = [f"{name} (at%)" for name in (first, second, _in_ratios(ends[[2]]))]
     table[corners] = 100 * np.vstack([shares, measured_shares, here])
     return table

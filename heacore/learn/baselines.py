@@ -4,19 +4,21 @@ import numpy as np
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
-from heacore.chemistry.alloys import Alloys
-from heacore.chemistry.features import FIVE_DESCRIPTORS, feature_matrix
+from heacore.chemistry.features import FIVE_DESCRIPTORS
+from heacore.data.samples import Samples
+from heacore.data.target import Target
 from heacore.learn.scoring import CONSTANT, FOREST
+from heacore.model.model import Fit
 
 
-def baselines(
-    train: Alloys, observed: np.ndarray, test: Alloys, *, seed: int, trees: int = 300
-) -> dict[str, np.ndarray]:
-    """Predict with a forest on the MTL-AMWO paper's five descriptors, and the mean or commonest class."""
-    numeric = observed.dtype.kind == "f"
+def baselines(known: Target, new: Samples, *, seed: int, trees: int = 300) -> dict[str, np.ndarray]:
+    """Predict with a forest on five descriptors and the conditions, and with the mean or commonest class."""
+    forest = RandomForestRegressor if known.numeric else RandomForestClassifier
     estimators = {
-        FOREST: (RandomForestRegressor if numeric else RandomForestClassifier)(trees, random_state=seed),
-        CONSTANT: DummyRegressor() if numeric else DummyClassifier(),
+        FOREST: forest(trees, random_state=seed),
+        CONSTANT: DummyRegressor() if known.numeric else DummyClassifier(),
     }
-    known, new = feature_matrix(train, FIVE_DESCRIPTORS), feature_matrix(test, FIVE_DESCRIPTORS)
-    return {name: estimator.fit(known, observed).predict(new) for name, estimator in estimators.items()}
+    inputs = Fit.on(FIVE_DESCRIPTORS, known)
+    features = inputs.featurize(known.samples)
+    queries = inputs.featurize(new)
+    return {name: model.fit(features, known.observed).predict(queries) for name, model in estimators.items()}

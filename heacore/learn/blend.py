@@ -10,13 +10,17 @@ from scipy.linalg import solve
 from sklearn.ensemble import ExtraTreesRegressor
 
 from heacore.chemistry.alloys import Alloys
-from heacore.chemistry.features import PHYSICAL_FEATURES, RICH_FEATURES, element_features, feature_matrix
+from heacore.chemistry.features import PHYSICAL_FEATURES, RICH_FEATURES, element_features
+from heacore.data.target import Target
+from heacore.model.model import Fit
+from heacore.model.outputs import Output
 from heacore.model.predictors import Forest, Kernel, Linear, Predictor, total_response
 from heacore.stats import squared_distances, standardizer
 
 PHYSICAL_COLUMNS = range(len(PHYSICAL_FEATURES))  # They lead the features of every blend.
 TREES = 160
 FOREST_SHARE = 0.4  # Of the blend; kernels make up the rest.
+STRESS = 4  # How often a numeric condition is repeated, so as not to be lost among a hundred features.
 MAX_CENTRES = 600  # Beyond this the kernel is a Nyström approximation, so its cost stays flat.
 
 
@@ -47,9 +51,11 @@ def fit_kernel(
     """
     chosen = _centres(alloys, seed)
     kernel = Kernel.unfitted(features, columns, length).centred_on(features[chosen])
-    similarities, offset = kernel.similarities(features), np.average(targets, axis=0, weights=weights)
+    similarities = kernel.similarities(features)
+    offset = np.average(targets, axis=0, weights=weights)
     if len(features) <= MAX_CENTRES:
-        system, right_side = similarities + np.diag(noise / weights), targets - offset
+        system = similarities + np.diag(noise / weights)
+        right_side = targets - offset
     else:
         weighted = similarities.T * weights
         system = weighted @ similarities + noise * similarities[chosen] + 1e-6 * np.eye(len(chosen))
@@ -60,53 +66,71 @@ def fit_kernel(
 
 def _centres(alloys: Alloys, seed: int) -> np.ndarray:
     """Choose rows to centre a kernel on; each element system is as likely to give one."""
-    chances, count = system_weights(alloys) ** 2, min(len(alloys), MAX_CENTRES)
+    chances = system_weights(alloys) ** 2
+    count = min(len(alloys), MAX_CENTRES)
     chosen = np.random.default_rng(seed).choice(len(alloys), count, replace=False, p=chances / chances.sum())
     return np.sort(chosen)
 
 
 def fit_blend(
-    alloys: Alloys,
-    targets: np.ndarray,
+    known: Target,
+    output: Output,
     weights: np.ndarray | None = None,
     *,
     seed: int,
     trees: int = TREES,
     share: float = 1,
-) -> tuple[tuple[str, ...], list[Predictor]]:
+) -> Fit:
     """Average extra trees on every feature with a smooth kernel regression.
 
-    Returns the feature names and the predictors, whose sum counts for `share` of a model.
+    The predictors' sum counts for `share` of a model.
     """
-    weights = np.ones(len(alloys)) if weights is None else weights
-    names = RICH_FEATURES + element_features(alloys)
-    features, numeric = feature_matrix(alloys, names), targets.shape[1] == 1
-    width = 0.08 if numeric else 0.2
-    pooled = _pool_neighbours(features[:, PHYSICAL_COLUMNS], targets, weights, alloys.systems(), width)
-    estimators = _extra_trees(features, pooled, weights * system_weights(alloys), trees, seed)
-    forest = Forest.from_trees(estimators, share * FOREST_SHARE / trees)
+    alloys = known.alloys
+    targets = output.encode(known.observed)
+    weights = np.ones(len(known)) if weights is None else weights
+    composition = RICH_FEATURES + element_features(alloys)
+    fit = Fit.on(composition, known)
+    features = fit.featurize(known.samples)
+    stated = [i for i, name in enumerate(fit.features) if name.startswith("condition:")]
+    alike = np.unique(np.c_[alloys.systems(), features[:, stated]], axis=0, return_inverse=True)[1]
+    pooled = _pool_neighbours(
+        features[:, PHYSICAL_COLUMNS], targets, weights, alike, 0.08 if known.numeric else 0.2
+    )
+    everything = [*range(len(composition)), *stressed(fit)]
+    estimators = _extra_trees(features[:, everything], pooled, weights * system_weights(alloys), trees, seed)
+    forest = Forest.from_trees(estimators, share * FOREST_SHARE / trees).reading(everything)
 
     smooth = partial(fit_kernel, alloys, features, targets, seed=seed, length=0.7)
-    if numeric:
-        columns = [*PHYSICAL_COLUMNS, *range(len(RICH_FEATURES), len(names))]
+    if known.numeric:
+        columns = [*PHYSICAL_COLUMNS, *range(len(RICH_FEATURES), len(composition)), *stressed(fit)]
         smooth = partial(smooth, columns=columns, noise=0.05)
         # Huber weights from a first fit keep an odd measurement from bending its neighbourhood.
         errors = np.abs(total_response(smooth(weights), features) - targets)[:, 0] + 1e-12
         weights = weights * np.clip(2 * np.median(errors) / errors, 0.05, 1)
     else:
-        smooth = partial(smooth, columns=range(len(names)))
-    return names, [forest, *smooth(weights, share=share * (1 - FOREST_SHARE))]
+        smooth = partial(smooth, columns=everything)
+    return replace(fit, predictors=[forest, *smooth(weights, share=share * (1 - FOREST_SHARE))])
+
+
+def stressed(fit: Fit) -> list[int]:
+    """List the columns of a fit's conditions, the numeric ones repeated."""
+    return [
+        fit.features.index(name)
+        for condition in fit.conditions
+        for name in condition.features * (1 if condition.levels else STRESS)
+    ]
 
 
 def _pool_neighbours(
     features: np.ndarray, targets: np.ndarray, weights: np.ndarray, systems: np.ndarray, width: float
 ) -> np.ndarray:
-    """Average each target with those of near-identical alloys of the same elements.
+    """Average each target with those of near-identical alloys of the same elements and conditions.
 
     Full-grown trees would learn every conflicting report by heart, and flicker along a sweep.
     """
     mean, scale = standardizer(features)
-    points, pooled = (features - mean) / scale / np.sqrt(features.shape[1]) / width, targets.copy()
+    points = (features - mean) / scale / np.sqrt(features.shape[1]) / width
+    pooled = targets.copy()
     order = np.lexsort((points[:, 0], systems))
     for members in np.split(order, np.flatnonzero(np.diff(systems[order])) + 1):
         for rows in np.array_split(members, 1 + len(members) // 1000) if len(members) > 1 else ():

@@ -3,24 +3,31 @@
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-from heacore.chemistry.alloys import Alloys, Formulas, as_list
+from heacore.chemistry.alloys import Formulas, as_list
 from heacore.chemistry.elements import TABLES
+from heacore.data.dataset import Dataset
+from heacore.data.samples import Given, Samples, given_conditions
 from heacore.errors import InputError
 from heacore.model.model import Model, predictions
-from heacore.model.storage import load_model
+from heacore.model.storage import load_model, load_outputs
 
-BUILTIN = ("phase", "structure", "hardness")
+BUILTIN = {"phase": "phase", "structure": "phase", "hardness": "hardness"}  # Each target's folder.
 MODELS = TABLES / "models"
 
 ModelLike = Model | str | Path
 
 
 @cache
+def _outputs(folder: str) -> dict[str, Model]:
+    return {model.target: model for model in load_outputs(MODELS / folder)}
+
+
 def builtin_model(name: str) -> Model:
-    return load_model(MODELS / name)
+    return _outputs(BUILTIN[name])[name]
 
 
 def resolve_models(model: ModelLike | Sequence[ModelLike] | None) -> list[Model]:
@@ -41,9 +48,28 @@ def resolve_models(model: ModelLike | Sequence[ModelLike] | None) -> list[Model]
     return models
 
 
-def predict(formulas: Formulas, model: ModelLike | Sequence[ModelLike] | None = None) -> pd.DataFrame:
-    """Return `formula` and each model's columns, in the order given."""
-    formulas = as_list(formulas)
-    table = predictions(resolve_models(model), Alloys.parse(formulas))
-    table.insert(0, "formula", formulas)
+def predict(
+    formulas: Formulas | Dataset | pd.DataFrame,
+    model: ModelLike | Sequence[ModelLike] | None = None,
+    *,
+    conditions: Given | None = None,
+    **standard: Any,
+) -> pd.DataFrame:
+    """Return `formula` and each model's columns, in the order given.
+
+    Args:
+        formulas: Or a table with a `formula` column, and any columns of conditions.
+        conditions: Any others that the model takes, by name.
+        **standard: `temperature` in °C, `processing` and `test`: one value, or one per formula.
+    """
+    models = resolve_models(model)
+    source = Dataset.of(formulas) if isinstance(formulas, Dataset | pd.DataFrame) else as_list(formulas)
+    table = predictions(models, Samples.of(source, checked(models, conditions, standard)))
+    table.insert(0, "formula", source.table.formula if isinstance(source, Dataset) else source)
     return table
+
+
+def checked(models: Sequence[Model], conditions: Given | None, standard: Given) -> Given:
+    return given_conditions(
+        [condition for model in models for condition in model.training.conditions], conditions, standard
+    )

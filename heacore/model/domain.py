@@ -1,5 +1,6 @@
 """How far an alloy lies from the measured ones, and whether that is too far."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from heacore.chemistry.alloys import SAME_ALLOY, Alloys
 from heacore.compiled import largest_overlap
+from heacore.data.samples import Condition, Samples
 
 FARTHEST = 0.35  # Share of atoms that may differ from the nearest measured alloy.
 MARGIN = 0.03  # Atomic fraction by which an element may exceed what the data support.
@@ -20,9 +22,10 @@ def distances(alloy: Alloys, known: Alloys) -> np.ndarray:
     return np.maximum(1 - np.minimum(known.over(alloy.elements), alloy.fractions[0]).sum(axis=1), 0)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Domain:
     known: Alloys
+    conditions: Sequence[Condition] = ()
 
     @cached_property
     def _distinct(self) -> Alloys:
@@ -52,11 +55,18 @@ class Domain:
             largest_overlap(queries, np.array([self._parts[symbol] for symbol in shared]), overlap)
         return np.maximum(1 - overlap / _PARTS, 0)
 
-    def holds(self, alloys: Alloys) -> np.ndarray:
-        return self.columns(alloys, self.distance(alloys))["_in_domain"]
+    def assess(self, samples: Samples) -> tuple[np.ndarray, np.ndarray]:
+        """Return each sample's distance, and why it lies outside the data; an empty text if it does not."""
+        if self.known not in samples.computed:
+            distance = self.distance(samples.alloys)
+            samples.computed[self.known] = distance, self._reasons(samples.alloys, distance)
+        distance, reason = samples.computed[self.known]
+        for condition in reversed(self.conditions):
+            if condition.name in samples.conditions or condition.varies:
+                reason = np.where(condition.excludes(condition.values(samples)), condition.extent, reason)
+        return distance, reason
 
-    def columns(self, alloys: Alloys, distance: np.ndarray) -> dict[str, np.ndarray]:
-        """Return the in-domain flag, and the reason wherever it is false."""
+    def _reasons(self, alloys: Alloys, distance: np.ndarray) -> np.ndarray:
         limits = [self.supported[s] + MARGIN if s in self.supported else TRACE for s in alloys.elements]
         excess = np.column_stack([np.full(len(alloys), 1e-9), alloys.fractions - limits])
         cause = np.where(distance < 2 * SAME_ALLOY, 0, excess.argmax(axis=1))
@@ -66,7 +76,7 @@ class Domain:
             *(_too_much(symbol, self.supported.get(symbol)) for symbol in alloys.elements),
             f"Over {FARTHEST:.0%} of its atoms differ from the nearest measured alloy.",
         ]
-        return {"_in_domain": cause == 0, "_domain_reason": np.array(reasons, dtype=object)[cause]}
+        return np.array(reasons, dtype=object)[cause]
 
 
 def _too_much(symbol: str, limit: float | None) -> str:

@@ -10,6 +10,7 @@ import numpy as np
 
 from heacore.chemistry.alloys import Alloys
 from heacore.chemistry.features import feature
+from heacore.schema import stored
 
 T = TypeVar("T")
 Token = str | float
@@ -59,6 +60,7 @@ def depth(tokens: Sequence[Token]) -> int:
     return fold(tokens, lambda _: 0, lambda _, *operands: 1 + max(operands))
 
 
+@stored("scaling", "mean scale low high")
 @dataclass(frozen=True)
 class Scaling:
     """A z-score, held between two limits."""
@@ -71,7 +73,8 @@ class Scaling:
     @classmethod
     def fit(cls, values: np.ndarray, *, bounded: bool, sign: float = 1) -> Scaling:
         """Standardize the values; if bounded, never go beyond the range that they span."""
-        mean, scale = float(values.mean()), sign * (float(values.std()) or 1)
+        mean = float(values.mean())
+        scale = sign * (float(values.std()) or 1)
         scores = (values - mean) / scale
         return cls(mean, scale, float(scores.min()), float(scores.max())) if bounded else cls(mean, scale)
 
@@ -79,6 +82,7 @@ class Scaling:
         return np.clip(np.nan_to_num((values - self.mean) / self.scale), self.low, self.high)
 
 
+@stored("expression", "tokens inputs output")
 @dataclass(frozen=True)
 class Expression:
     """A generated feature (GPF): operators over z-scored features, itself z-scored."""

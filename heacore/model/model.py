@@ -1,54 +1,108 @@
-"""The model: features in, calibrated predictions out."""
+"""The model: samples in, calibrated predictions out."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from heacore.chemistry.alloys import Alloys, Formulas
 from heacore.chemistry.elements import ElementTable, element_table
 from heacore.chemistry.features import feature
-from heacore.data.dataset import Dataset
+from heacore.data.properties import property_named
+from heacore.data.samples import Condition, Samples, Source
+from heacore.data.target import Target
 from heacore.errors import InputError
+from heacore.files import reading, save_folder, saved_files
 from heacore.model.domain import Domain
 from heacore.model.expressions import Expression
 from heacore.model.outputs import ClassOutput, Output
+from heacore.model.prediction import Prediction
 from heacore.model.predictors import Predictor, total_response
+from heacore.schema import packed, stored
 
+PROBES = 8
 CHUNK = 4096  # Alloys at a time; bounds the memory that any prediction needs.
 
 
-def compute_features(alloys: Alloys, names: Sequence[str], expressions: dict[str, Expression]) -> np.ndarray:
-    return np.array([expressions[n](alloys) if n in expressions else feature(alloys, n) for n in names]).T
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Model:
-    """A predictor of one target, with its training alloys and its card.
+@stored("fit", "features predictors conditions expressions elements")
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """Named features, and the predictors whose sum is the raw response to them.
 
     Attributes:
-        features: Names of the inputs: keys of `expressions`, or features from `chemistry.features`.
-        card: Method, data, held-out scores and limits.
+        features: Keys of `expressions`, features of `conditions`, or those of `chemistry.features`.
+        elements: The element values that it was trained on.
     """
 
-    target: str
     features: Sequence[str]
-    predictors: Sequence[Predictor]
-    output: Output
-    training: Dataset
-    unit: str = ""
-    card: dict[str, Any] = field(default_factory=dict)
-    expressions: dict[str, Expression] = field(default_factory=dict)
+    predictors: Sequence[Predictor] = ()
+    conditions: Sequence[Condition] = ()
+    expressions: Mapping[str, Expression] = field(default_factory=dict)
     elements: ElementTable = field(default_factory=element_table)
 
+    @classmethod
+    def on(
+        cls, names: Sequence[str], target: Target, expressions: Mapping[str, Expression] | None = None
+    ) -> Fit:
+        """Return a fit without predictors, on these features and then those of the target's conditions."""
+        conditions = [condition for condition in target.conditions if condition.varies]
+        features = [*names, *(name for condition in conditions for name in condition.features)]
+        return cls(features, (), conditions, {n: e for n, e in (expressions or {}).items() if n in names})
+
+    def featurize(self, samples: Samples) -> np.ndarray:
+        """Return a samples × features array."""
+        alloys = samples.alloys
+        if alloys.table is not self.elements:
+            if unknown := set(alloys.elements) - set(self.elements.symbols):
+                raise InputError(f"This model has no data for {', '.join(sorted(unknown))}. Train it again.")
+            alloys = replace(alloys, table=self.elements)
+        known = {name: expression(alloys) for name, expression in self.expressions.items()}
+        for condition in self.conditions:
+            known |= condition.encode(samples)
+        return np.array([known[name] if name in known else feature(alloys, name) for name in self.features]).T
+
+    def __call__(self, samples: Samples) -> np.ndarray:
+        if self not in samples.computed:
+            samples.computed[self] = total_response(self.predictors, self.featurize(samples))
+        return samples.computed[self]
+
+
+@stored("card", "method data scores limits builtin")
+@dataclass(frozen=True)
+class Card:
+    """What a user should know of a model: its method, its data, its held-out scores and its limits."""
+
+    method: str
+    data: str
+    scores: pd.DataFrame
+    limits: Sequence[str] = ()
+    builtin: bool = False
+
+
+@stored("model", "training fit output card")
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    """A predictor of one target. Models that are outputs of one `fit` share its work."""
+
+    training: Target
+    fit: Fit
+    output: Output
+    card: Card
+
     def __repr__(self) -> str:
-        return f"Model({self.target!r}, {self.card.get('method')}, {len(self.training)} alloys)"
+        return f"Model({self.target!r}, {self.card.method}, {len(self.training)} rows)"
+
+    @property
+    def target(self) -> str:
+        return self.training.name
+
+    @property
+    def unit(self) -> str:
+        return self.training.unit
 
     @property
     def classes(self) -> Sequence[str]:
@@ -59,43 +113,62 @@ class Model:
     def outputs(self) -> Sequence[str]:
         return self.classes or (self.target,)
 
+    @property
+    def conditions(self) -> Sequence[Condition]:
+        """The conditions that change its predictions."""
+        return self.fit.conditions
+
     @cached_property
     def domain(self) -> Domain:
-        return Domain(self.training.alloys)
-
-    def featurize(self, alloys: Alloys) -> np.ndarray:
-        """Return an alloys × features array, on the element values that the model was trained on."""
-        if alloys.table is not self.elements:
-            if unknown := set(alloys.elements) - set(self.elements.symbols):
-                raise InputError(f"This model has no data for {', '.join(sorted(unknown))}. Train it again.")
-            alloys = replace(alloys, table=self.elements)
-        return compute_features(alloys, self.features, self.expressions)
+        known = property_named(self.target)
+        relevant = (
+            known.conditions if known else ("processing",) if self.classes else ("temperature", "processing")
+        )
+        recorded = [condition.name for condition in self.training.conditions]
+        unrecorded = [Condition.unrecorded(name) for name in relevant if name not in recorded]
+        return Domain(self.training.alloys, [*self.training.conditions, *unrecorded])
 
     def respond(self, features: np.ndarray) -> np.ndarray:
-        """Return an alloys × outputs array of probabilities or values."""
-        return self.output.values(total_response(self.predictors, features))
+        """Return a samples × outputs array of probabilities or values."""
+        return self.output.values(total_response(self.fit.predictors, features))
 
-    def columns(self, alloys: Alloys) -> dict[str, np.ndarray]:
-        distance = self.domain.distance(alloys)
-        columns = self.output.columns(self.respond(self.featurize(alloys)), distance)
-        columns |= self.domain.columns(alloys, distance)
-        return {self.target + suffix: values for suffix, values in columns.items()}
+    def __call__(self, samples: Samples) -> Prediction:
+        return self.output.prediction(self.target, self.fit(samples), *self.domain.assess(samples))
 
-    def predict(self, alloys: Alloys | Formulas) -> pd.DataFrame:
+    def predict(self, alloys: Source) -> pd.DataFrame:
         """Return the target's columns, one row per alloy."""
-        return predictions([self], alloys if isinstance(alloys, Alloys) else Alloys.parse(alloys))
+        return predictions([self], Samples.of(alloys))
 
     def save(self, folder: str | Path) -> None:
         """Write `model.json` and `arrays.npz`, in place of an earlier model but never into another's run."""
-        from heacore.model.storage import save_model
+        files = self.files()
+        earlier = saved_files(folder) / "model.json"
+        with reading(earlier):
+            is_own_run = earlier.with_name("result.json").exists() and earlier.exists()
+            if is_own_run and earlier.read_bytes() == files["model.json"]:
+                return
+        save_folder(Path(folder), files, check=_spare_a_run)
 
-        save_model(self, Path(folder))
+    def files(self) -> dict[str, bytes]:
+        return packed("model", {"model": self, "probes": self.probe().tolist()})
+
+    def probe(self) -> np.ndarray:
+        """Return a few predictions, which are saved with it and replayed when it is opened."""
+        return self.output.values(self.fit(self.training.samples[:: 1 + len(self.training) // PROBES]))
 
 
-def predictions(models: Sequence[Model], alloys: Alloys) -> pd.DataFrame:
-    """Return several models' columns side by side; they share the features of each chunk."""
+def _spare_a_run(folder: Path) -> None:
+    if (folder / "result.json").exists():
+        raise InputError(f"'{folder}' holds a run of another model. Choose another folder.")
+
+
+def predictions(models: Sequence[Model], samples: Samples) -> pd.DataFrame:
+    """Return several models' columns side by side, and then the conditions that they took."""
     chunks = [
-        {name: values for model in models for name, values in model.columns(chunk).items()}
-        for chunk in alloys.chunks(CHUNK)
+        {name: values for model in models for name, values in model(chunk).columns().items()}
+        for chunk in samples.chunks(CHUNK)
     ]
-    return pd.DataFrame({name: np.concatenate([chunk[name] for chunk in chunks]) for name in chunks[0]})
+    columns = {name: np.concatenate([chunk[name] for chunk in chunks]) for name in chunks[0]}
+    for condition in (condition for model in models for condition in model.conditions):
+        columns.setdefault(condition.name, condition.values(samples))
+    return pd.DataFrame(columns)

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from operator import itemgetter
 
 import numpy as np
 
+from heacore.chemistry.phases import in_phase_order
+from heacore.model.prediction import SET_SEPARATOR, Prediction
+from heacore.schema import stored
 from heacore.stats import COVERAGE, conformal_quantile
 
-SET_SEPARATOR = " | "
 RARE_SHARE = 0.1  # Rarer classes have their odds lifted, or they would hardly ever be named.
 _SCALES: dict[str, tuple[Callable[[np.ndarray], np.ndarray], ...]] = {  # There, and back.
     "linear": (np.asarray, np.asarray),
@@ -33,6 +35,7 @@ class HeldOut:
         return HeldOut(self.raw[rows], self.observed[rows], self.distance[rows])
 
 
+@stored("classes", "classes kinds membership lift sharpness set_threshold")
 @dataclass(frozen=True)
 class ClassOutput:
     """Probabilities of `classes`, each the sum over the learned `kinds` that belong to it."""
@@ -45,15 +48,16 @@ class ClassOutput:
     set_threshold: float = 0.1
 
     @classmethod
-    def for_labels(
-        cls, labels: np.ndarray, order: Sequence[str] = (), merge: dict[str, str] | None = None
-    ) -> ClassOutput:
+    def for_labels(cls, labels: np.ndarray) -> ClassOutput:
         kinds, counts = np.unique(labels, return_counts=True)
-        merged = [(merge or {}).get(kind, kind) for kind in kinds.tolist()]
-        classes = [c for c in order if c in merged] + sorted(set(merged) - set(order))
-        membership = (np.array(merged)[:, None] == classes).astype(float)
-        shares = counts / len(labels)
-        return cls(classes, kinds.tolist(), membership, np.sqrt(np.maximum(RARE_SHARE / shares, 1)))
+        lift = np.sqrt(np.maximum(RARE_SHARE * len(labels) / counts, 1))
+        return cls((), kinds.tolist(), np.zeros(0), lift).merged({})
+
+    def merged(self, classes: Mapping[str, str]) -> ClassOutput:
+        """Report kinds that were learned apart as one class, given as {kind: class}."""
+        merged = [classes.get(kind, kind) for kind in self.kinds]
+        names = in_phase_order(sorted(set(merged)))
+        return replace(self, classes=names, membership=(np.array(merged)[:, None] == names).astype(float))
 
     def check(self) -> None:
         """Refuse names that have changed places, which a file without a checksum would not show."""
@@ -75,16 +79,19 @@ class ClassOutput:
     def values(self, raw: np.ndarray) -> np.ndarray:
         return self._kind_probabilities(raw) @ self.membership
 
-    def columns(self, values: np.ndarray, distance: np.ndarray) -> dict[str, np.ndarray]:
-        """Return the prediction's columns, by the suffix that follows the target's name."""
-        classes, best = np.array(self.classes, dtype=object), values.argmax(axis=1)
+    def prediction(
+        self, target: str, raw: np.ndarray, distance: np.ndarray, reason: np.ndarray
+    ) -> Prediction:
+        values = self.values(raw)
+        classes = np.array(self.classes, dtype=object)
+        best = values.argmax(axis=1)
         members = (values >= self.set_threshold) | (np.arange(len(classes)) == best[:, None])
         codes = np.packbits(members, axis=1)
         records = codes.view(f"V{codes.shape[1]}").ravel()  # Each distinct set is spelled out once.
         _, first, which = np.unique(records, return_index=True, return_inverse=True)
         sets = np.array([SET_SEPARATOR.join(classes[row]) for row in members[first]], dtype=object)
-        probabilities = {f"_p_{name}": values[:, i] for i, name in enumerate(self.classes)}
-        return {"": classes[best], **probabilities, "_set": sets[which]}
+        probabilities = dict(zip(self.classes, values.T, strict=True))
+        return Prediction(target, classes[best], reason, (), probabilities, sets[which])
 
     def calibrated(self, trials: Sequence[HeldOut]) -> ClassOutput:
         """Fit the sharpness by likelihood; then take the set threshold that covers every trial."""
@@ -96,6 +103,7 @@ class ClassOutput:
         return replace(best, set_threshold=min(-conformal_quantile(-p) for p in chances))
 
 
+@stored("numbers", "scale floor ceiling width growth reach")
 @dataclass(frozen=True)
 class NumericOutput:
     """A value with a 90% interval.
@@ -134,11 +142,13 @@ class NumericOutput:
     def _spread(self, value: np.ndarray, distance: np.ndarray) -> np.ndarray:
         return np.abs(value) ** self.growth * (1 + self.reach * distance)
 
-    def columns(self, values: np.ndarray, distance: np.ndarray) -> dict[str, np.ndarray]:
-        value = values[:, 0]
+    def prediction(
+        self, target: str, raw: np.ndarray, distance: np.ndarray, reason: np.ndarray
+    ) -> Prediction:
+        value = self.values(raw)[:, 0]
         half = self.width * self._spread(value, distance)
         low = np.maximum(value - half, self.floor) if self.floor >= 0 else value - half
-        return {"": value, "_low": low, "_high": value + half}
+        return Prediction(target, value, reason, (low, value + half))
 
     def calibrated(self, trials: Sequence[HeldOut]) -> NumericOutput:
         """Take the width that covers every trial, in the shape with the best interval score."""
@@ -160,3 +170,9 @@ class NumericOutput:
 
 
 Output = ClassOutput | NumericOutput
+
+
+def output_for(observed: np.ndarray) -> Output:
+    return (
+        NumericOutput.for_values(observed) if observed.dtype.kind == "f" else ClassOutput.for_labels(observed)
+    )

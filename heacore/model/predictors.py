@@ -12,11 +12,13 @@ from typing import Any
 import numpy as np
 
 from heacore.compiled import sum_leaves
+from heacore.schema import stored
 from heacore.stats import squared_distances, standardizer
 
 Z_LIMIT = 4  # Standardized inputs stop here, so that one odd feature cannot decide everything.
 
 
+@stored("forest", "roots feature threshold right leaves")
 @dataclass(frozen=True)
 class Forest:
     """Trees laid end to end. A node's left child follows it; a leaf's `right` indexes `leaves`."""
@@ -48,6 +50,11 @@ class Forest:
             weight * values[distinct],
         )
 
+    def reading(self, columns: Sequence[int]) -> Forest:
+        """Return the forest for the whole feature array, if it was fitted on these columns of it."""
+        original = np.array(columns, dtype=np.int16)[self.feature]
+        return replace(self, feature=np.where(self.feature < 0, self.feature, original))
+
     def __call__(self, features: np.ndarray) -> np.ndarray:
         out = np.zeros((len(features), self.leaves.shape[1]))
         inputs = np.ascontiguousarray(features, dtype=np.float32)
@@ -56,7 +63,8 @@ class Forest:
 
     def check(self, width: int) -> None:
         """Refuse indices that would send the compiled walk out of bounds or round in circles."""
-        count, inner = len(self.feature), self.feature >= 0
+        count = len(self.feature)
+        inner = self.feature >= 0
         if not (
             self.threshold.shape == self.right.shape == self.feature.shape == (count,)
             and (self.right.dtype, self.roots.dtype, self.leaves.ndim) == (np.uint32, np.uint32, 2)
@@ -81,6 +89,7 @@ class Scaled:
         return np.clip((features[:, self.columns] - self.mean) / self.scale, -Z_LIMIT, Z_LIMIT)
 
 
+@stored("kernel", "columns mean scale centres weights length gaussian")
 @dataclass(frozen=True)
 class Kernel(Scaled):
     """A weighted sum of Matérn 3/2 or Gaussian bumps."""
@@ -95,6 +104,13 @@ class Kernel(Scaled):
         """Return a kernel without centres; `length` is in standard deviations per feature."""
         mean, scale = standardizer(features[:, columns])
         return cls(np.array(columns), mean, scale, np.zeros(0), np.zeros(0), length * len(columns) ** 0.5)
+
+    def joined(self, other: Kernel) -> Kernel:
+        """Return an unfitted kernel on the columns of both."""
+        parts = {
+            name: np.r_[getattr(self, name), getattr(other, name)] for name in ("columns", "mean", "scale")
+        }
+        return replace(self, **parts)
 
     def centred_on(self, features: np.ndarray) -> Kernel:
         return replace(self, centres=self.inputs(features))
@@ -114,6 +130,7 @@ class Kernel(Scaled):
         return np.vstack([self.similarities(features[i : i + 128]) @ self.weights for i in blocks])
 
 
+@stored("neighbours", "columns mean scale points values count")
 @dataclass(frozen=True)
 class Neighbours(Scaled):
     """The inverse-distance mean of the nearest training rows."""
@@ -129,6 +146,7 @@ class Neighbours(Scaled):
         return np.average(self.values[nearest], axis=1, weights=weights)[:, None]
 
 
+@stored("linear", "intercept columns slopes")
 @dataclass(frozen=True)
 class Linear:
     """An intercept per output, and slopes on any of the features."""

@@ -1,56 +1,13 @@
 """Readable names and units for every column and feature, in one place."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping
 
-from heacore.chemistry.elements import PROPERTIES
+from heacore.chemistry.names import NAMES
+from heacore.data.conditions import STANDARD
+from heacore.data.properties import PROPERTIES, measure
+from heacore.model.prediction import Column
 
-# name: (letter, leading words, form of the unit)
-_STATISTICS = {
-    "mean": ("M", "Mean", "{}"),
-    "variance": ("V", "Variance of", "({})²"),
-    "deviation": ("F", "Deviation of", ""),
-    "mismatch": ("D", "Mismatch of", "{}"),
-}
-
-# name: (symbol, words, unit); an underscore in a symbol starts its subscript.
-_NAMES = {
-    "mixing_enthalpy": ("ΔH_mix", "Mixing enthalpy", "kJ/mol"),
-    "mixing_entropy": ("ΔS_mix", "Mixing entropy", "J/(mol·K)"),
-    "size_mismatch": ("δ", "Size mismatch δ", "%"),
-    "size_mismatch_guo": ("δ_Guo", "Size mismatch δ, Guo radii", "%"),
-    "electronegativity_difference": ("Δχ", "Electronegativity difference Δχ", ""),
-    "omega": ("Ω", "Ω", ""),
-    "vec": ("VEC", "VEC", ""),
-    "melting_point": ("T_m", "Mean melting point", "K"),
-    "density": ("ρ", "Density", "g/cm³"),
-    "hardness": ("HV", "Hardness", "HV"),
-    "log_omega": ("logΩ", "log Ω", ""),
-    "work_function_sixth": ("w_6", "Work function to the sixth", "eV⁶"),
-    "free_energy": ("ΔG_mix", "Free energy of mixing at Tm", "kJ/mol"),
-    "enthalpy_spread": ("σ_H", "Spread of pair enthalpies", "kJ/mol"),
-    "attraction": ("H_att", "Strength of attracting pairs", "kJ/mol"),
-    "strong_attraction": ("H_cmp", "Strength of compound-forming pairs", "kJ/mol"),
-    "repulsion": ("H_rep", "Strength of repelling pairs", "kJ/mol"),
-    "large_atoms": ("ε_large", "Strain of the large atoms", "%"),
-    "small_atoms": ("ε_small", "Strain of the small atoms", "%"),
-    "misfit_strength": ("τ_vol", "Volume-misfit strengthening", "GPa"),
-    "size_strength": ("τ_size", "Shear modulus × size mismatch", "GPa"),
-    "charge_strength": ("τ_χ", "Shear modulus × χ mismatch", "GPa"),
-    "transition_vec": ("VEC_TM", "VEC of the transition metals", ""),
-    "sigma_window": ("W_σ", "Nearness to the σ-phase VEC", ""),
-    "fcc_window": ("W_FCC", "FCC tendency from VEC", ""),
-    "bcc_share": ("c_BCC", "Share of BCC elements", ""),
-    "fcc_share": ("c_FCC", "Share of FCC elements", ""),
-    "hcp_share": ("c_HCP", "Share of HCP elements", ""),
-    "metalloid_share": ("c_small", "Share of B, C, N, O, Si and P", ""),
-    "refractory_share": ("c_refr", "Share of refractory metals", ""),
-    "largest_share": ("c_max", "Share of the main element", ""),
-} | {
-    f"{kind}_{name}": (f"{letter}_{symbol}", f"{lead} {words}", unit and form.format(unit))
-    for kind, (letter, lead, form) in _STATISTICS.items()
-    for name, (symbol, words, unit) in PROPERTIES.items()
-}
 _HEADINGS = {
     "mae": "MAE",
     "rmse": "RMSE",
@@ -77,13 +34,21 @@ _HEADINGS = {
     "wt%": "wt%",
     "label": "Reported phases",
 }
-_SUFFIXES = {
-    "_low": ", 90% from",
-    "_high": ", 90% to",
-    "_set": ", 90% set",
-    "_in_domain": " in domain",
-    "_domain_reason": " domain warning",
+_PARTS = {
+    "low": ", 90% from",
+    "high": ", 90% to",
+    "set": ", 90% set",
+    "in_domain": " in domain",
+    "domain_reason": " domain warning",
 }
+_CONDITIONS = {
+    "temperature": "Test temperature (°C)",
+    "processing": "Route",
+    "test": "Test",
+    "test_type": "Test type",
+}
+
+Units = Mapping[str, str]  # Of the measured or predicted properties, by name.
 
 
 def label(name: str, unit: str | None = None) -> str:
@@ -93,15 +58,24 @@ def label(name: str, unit: str | None = None) -> str:
     """
     if name in _HEADINGS:
         return _HEADINGS[name] + (f" ({unit})" if unit and re.match("mae|rmse", name) else "")
-    if unit is None and (match := re.fullmatch(r"(.+?)_p_(.+)", name)):
-        return f"P({match[2]})" if match[1] == "phase" else f"P({match[1]} {match[2]})"
     if match := re.fullmatch(r"fraction_([A-Z][a-z]?)", name):
         return f"Atomic fraction of {match[1]}"
-    for suffix, words in _SUFFIXES.items():
-        if name.endswith(suffix):
-            return label(name.removesuffix(suffix), unit if suffix in ("_low", "_high") else "") + words
-    _, words, known_unit = _NAMES.get(name, ("", name[:1].upper() + name[1:].replace("_", " "), ""))
-    return with_unit(words, known_unit if unit is None else unit)
+    if name in _CONDITIONS or name.startswith("condition:"):
+        condition, _, level = name.removeprefix("condition:").partition("=")
+        return _CONDITIONS.get(condition, condition) + f" is {level}" * bool(level)
+    usual = PROPERTIES[name].unit if name in PROPERTIES else ""
+    _, words, usual = NAMES.get(name, ("", name[:1].upper() + name[1:].replace("_", " "), usual))
+    return with_unit(words, usual if unit is None else unit)
+
+
+def column_label(name: str, units: Units) -> str:
+    """Label any column of a table that holds predictions of these properties."""
+    if not (column := Column.parse(name, units)):
+        return label(name)
+    if column.part == "p":
+        return f"P({column.label})" if column.target == "phase" else f"P({column.target} {column.label})"
+    has_unit = column.part in ("", "low", "high")
+    return label(column.target, units[column.target] if has_unit else "") + _PARTS.get(column.part, "")
 
 
 def with_unit(words: str, unit: str) -> str:
@@ -121,17 +95,6 @@ def in_sentence(heading: str) -> str:
     )
 
 
-def described(name: str, filters: Sequence[str]) -> str:
-    """Name a dataset with its row filters."""
-    return f"{name}, where {' and '.join(filters)}" if filters else name
-
-
-def measure(value: float, unit: str = "") -> str:
-    """Write a value to three figures, or to the nearest whole number from 100 up, with its unit."""
-    return f"{value:{'.0f' if 100 <= abs(value) < 1e7 else '.3g'}} {unit}".strip()
-
-
-def symbol(name: str) -> tuple[str, str]:
-    """Return a feature's symbol and its subscript, such as ("D", "Ra")."""
-    main, _, subscript = _NAMES.get(name, (name,))[0].partition("_")
-    return main, subscript
+def condition_in_words(name: str, value: object) -> str:
+    text = measure(value) if isinstance(value, int | float) else str(value)
+    return f"{text} °C" if name == "temperature" else text if name in STANDARD else f"{name} {text}"

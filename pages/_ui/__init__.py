@@ -1,6 +1,7 @@
 """Widgets that the pages share. Pages ask, call heacore, and show; they hold no science."""
 
 from pages._ui import state
+from pages._ui.conditions import distinct, pick_condition_columns, pick_conditions
 from pages._ui.controls import (
     UNLABELLED,
     check,

@@ -19,9 +19,9 @@ from plotly.io.json import to_json_plotly
 
 from heacore.chemistry.alloys import Alloys
 from heacore.chemistry.elements import SYMBOLS
-from heacore.design.recipe import Mixture
 from heacore.errors import InputError
 from heacore.workbench.charts.chart import Chart
+from heacore.workbench.mixture import Mixture
 from pages._ui import state
 from pages._ui.components import component
 from pages._ui.controls import UNLABELLED, choose
@@ -106,7 +106,8 @@ class AlloyEditor:
         """Apply the browser's gestures, and return what it should now show."""
         for gesture in gestures:
             self.apply(**gesture)
-        draft, views = self.draft, {}
+        draft = self.draft
+        views = {}
         for key, view in dict(self._views).items():
             with suppress(InputError):  # The rerun will say why.
                 views[key] = to_json_plotly(view(draft.alloy))
@@ -141,7 +142,8 @@ class AlloyEditor:
     def show(self) -> Draft:
         """Show the controls, and return the alloy that this run of the page is about."""
         self._views = {}
-        draft, sliders = self.draft, st.container()
+        draft = self.draft
+        sliders = st.container()
         self.basis = choose("Sliders in", ("at%", "wt%"), "basis", look="toggle", **UNLABELLED)
         with sliders:
             component("alloy_editor")(
@@ -166,7 +168,8 @@ class AlloyEditor:
 
     def chart(self, key: str, draft: Draft, draw: Callable[[Alloys], Chart], height: int = 360) -> None:
         """Show a chart that follows the sliders."""
-        figure, colour = draw(draft.alloy), ink()
+        figure = draw(draft.alloy)
+        colour = ink()
         heading(figure, key)
         self._live(
             key,

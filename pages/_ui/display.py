@@ -40,6 +40,7 @@ def table(
     download: str = "",
     fuller: pd.DataFrame | None = None,
     model: str = "",
+    conditions: Mapping[str, Any] | None = None,
     own: Sequence[str] = (),
 ) -> None:
     """Show a table under readable headings.
@@ -47,6 +48,7 @@ def table(
     Args:
         fuller: To download in its place.
         model: The id of the model with which each formula opens in the what-if page.
+        conditions: Those at which it opens, by name: one value, or one for each row.
         own: The user's columns, which keep their headings and their figures.
     """
     shown = data.head(MAX_ROWS).dropna(axis=1, how="all")
@@ -60,13 +62,16 @@ def table(
             shown[name] = "https://doi.org/" + shown[name]
             config[name] = st.column_config.LinkColumn(names[name], display_text=r"https://doi\.org/(.*)")
     if model and "formula" in shown:
-        addresses = [f"./?{urlencode({'alloy': formula, 'model': model})}" for formula in shown.formula]
+        links = pd.DataFrame({"alloy": shown.formula, "model": model})
+        links = links.assign(**{f"at-{name}": value for name, value in (conditions or {}).items()})
+        addresses = [f"./?{urlencode(link)}" for link in links.to_dict("records")]
         shown.insert(shown.columns.get_loc("formula") + 1, "_link", addresses)
         config["_link"] = st.column_config.LinkColumn("What if", display_text="Open", width=60)
     height: Any = "content" if len(shown) <= 25 else "auto"
     st.dataframe(shown, hide_index=True, column_config=config, placeholder="", height=height)
     if download:
-        whole, name = data if fuller is None else fuller, safe_name(download)
+        whole = data if fuller is None else fuller
+        name = safe_name(download)
         label = f"Download all {len(whole):,} rows" if len(whole) > MAX_ROWS else "Download table"
         download_button(label, partial(csv_file, whole), f"{name}.csv", key=f"table-{name}", **LINK)
 

@@ -9,14 +9,18 @@ import streamlit as st
 
 import heacore
 from heacore.data.dataset import Dataset
+from heacore.data.properties import measure
+from heacore.data.target import Target
+from heacore.design.experiments import LEAST_MEASURED
 from heacore.design.space import Space
 from heacore.errors import InputError
 from heacore.workbench.charts import basic
 from heacore.workbench.export.tables import number_format
-from heacore.workbench.labels import label, measure
-from heacore.workbench.workspace.campaign import QUERIED, WAITING, Campaign, Melt, recipes
+from heacore.workbench.labels import condition_in_words, label
+from heacore.workbench.workspace.campaign import MEASURED, QUERIED, WAITING, Campaign, Melt, recipes
 from heacore.workbench.workspace.uploads import Upload
 from pages._ui import state
+from pages._ui.conditions import distinct, pick_condition_columns, pick_conditions
 from pages._ui.controls import choose, number, span, text
 from pages._ui.display import chart, table
 from pages._ui.frame import action, notify
@@ -39,19 +43,30 @@ def _candidates() -> Space | list[str] | None:
 
 
 def _proposal_form(source: Upload | str, melts: list[Melt]) -> None:
-    dataset, last = load(source), melts[-1] if melts else None
+    dataset = load(source)
+    last = melts[-1] if melts else None
     with st.container(horizontal=True, vertical_alignment="bottom"):
         target = pick_target(dataset, "numeric", "Property to improve", last.target if last else "")
         usual = "Lower" if last and not last.maximize else "Higher"
         maximize = choose("Goal", ("Higher", "Lower"), "goal", usual, look="toggle") == "Higher"
         batch = number("Alloys in the batch", "batch", 5, 1, 20, width=150)
-    candidates, following = _candidates(), max((melt.round for melt in melts), default=0) + 1
+    columns = pick_condition_columns(dataset, target)
+    known = Target.of(dataset, target, columns, least=LEAST_MEASURED)
+    conditions = pick_conditions(distinct(known.conditions))
+    candidates = _candidates()
+    following = max((melt.round for melt in melts), default=0) + 1
 
     def propose() -> None:
-        made = [melt.formula for melt in melts if melt.target == target or melt.failed]
-        proposed = heacore.suggest(dataset, target, candidates, exclude=made, batch=batch, maximize=maximize)
+        made = [
+            melt.formula
+            for melt in melts
+            if melt.failed or (melt.target == target and melt.state != MEASURED)
+        ]
+        options = {"exclude": made, "batch": batch, "maximize": maximize, "conditions": conditions}
+        proposed = heacore.suggest(known.data, target, candidates, **options)
+        planned = {condition.name: condition.default for condition in known.conditions} | conditions
         upload = source if isinstance(source, Upload) else Upload.copy_of(dataset)
-        upload.campaign.add_round(following, proposed, target, maximize=maximize)
+        upload.campaign.add_round(following, proposed, target, planned, maximize=maximize)
         state.remember("dataset", upload.id)
 
     looks: dict[str, Any] = {"type": "primary", "disabled": candidates == [], "key": f"propose-{following}"}
@@ -60,6 +75,10 @@ def _proposal_form(source: Upload | str, melts: list[Melt]) -> None:
         "Chosen for expected gain over your best alloy, and to differ from each other, so an uncertain one "
         "can come before a safe one. Only your alloys are used. The batch is saved with the dataset."
     )
+
+
+def _in_words(melt: Melt) -> str:
+    return ", ".join(condition_in_words(name, value) for name, value in melt.conditions.items())
 
 
 def _results_editor(campaign: Campaign, dataset: Dataset, melts: list[Melt]) -> None:
@@ -76,7 +95,9 @@ def _results_editor(campaign: Campaign, dataset: Dataset, melts: list[Melt]) -> 
                 if cell not in handled or handled[cell][0] != value:
                     handled[cell] = value, _record(campaign, dataset, *cell, value)
 
-    shown = pd.DataFrame([asdict(melt) | {"state": melt.state} for melt in melts]).astype({"measured": float})
+    shown = pd.DataFrame(
+        [asdict(melt) | {"state": melt.state, "conditions": _in_words(melt)} for melt in melts]
+    ).astype({"measured": float})
     config: dict[str, Any] = {
         "id": "Melt",
         "formula": "Alloy",
@@ -84,11 +105,15 @@ def _results_editor(campaign: Campaign, dataset: Dataset, melts: list[Melt]) -> 
         "note": "Note",
         "state": "State",
     }
-    quantity, figures = label(melts[0].target, dataset.unit(melts[0].target)), number_format(shown.predicted)
+    quantity = label(melts[0].target, dataset.unit(melts[0].target))
+    figures = number_format(shown.predicted)
     config["measured"] = st.column_config.NumberColumn(f"Measured: {quantity}", format="%.6g", step=1e-12)
     for name, heading in {"predicted": "Predicted", "low": "90% from", "high": "90% to"}.items():
         config[name] = st.column_config.NumberColumn(heading, format=figures)
-    shown = shown[["id", "formula", "predicted", "low", "high", "measured", "failed", "state", "note"]]
+    shown = shown[
+        ["id", "formula", "predicted", "low", "high", "measured", "failed", "state", "note", "conditions"]
+    ]
+    config["conditions"] = "To test at" if any(melt.conditions for melt in melts) else None
     looks: dict[str, Any] = {
         "hide_index": True,
         "column_config": config,
@@ -139,7 +164,8 @@ def _show_round(campaign: Campaign, dataset: Dataset, melts: list[Melt]) -> None
             number = int(choose("Masses and chart of", rounds, f"round-of-{len(rounds)}"))
             ingot = pick_ingot()
         batch = [melt for melt in melts if melt.round == number]
-        target, sheet = batch[0].target, recipes(batch, ingot)
+        target = batch[0].target
+        sheet = recipes(batch, ingot)
         table(sheet.filter(regex=r"^(melt|formula)$|\(g\)$"), download=f"round {number}", fuller=sheet)
         if any(melt.state == WAITING for melt in batch):
             withdraw = action(partial(_withdraw, campaign, number))

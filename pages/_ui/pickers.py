@@ -11,8 +11,9 @@ from heacore.data.filters import Wanted, span_filter
 from heacore.data.target import could_be_classes
 from heacore.design.criteria import Criteria
 from heacore.errors import InputError
-from heacore.model import Model, load_model
 from heacore.model.builtin import resolve_models
+from heacore.model.model import Model
+from heacore.model.storage import load_model
 from heacore.workbench.labels import label
 from heacore.workbench.workspace.runs import FINISHED, TRAINERS, Run, list_runs
 from heacore.workbench.workspace.uploads import Upload

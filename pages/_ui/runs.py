@@ -6,12 +6,12 @@ from typing import Any
 
 import streamlit as st
 
-from heacore.design.summary import describe_models
-from heacore.model import Result, load_result
-from heacore.model.builtin import resolve_models
+from heacore.design.criteria import Criteria
+from heacore.design.screening import Screening
+from heacore.model.result import Result
+from heacore.results import load_result
 from heacore.workbench.charts.chart import safe_name
-from heacore.workbench.titles import title
-from heacore.workbench.views import Section, live_chart, sections
+from heacore.workbench.views import VIEWS, Section, sections, title
 from heacore.workbench.workspace.runs import FINISHED, RUNNING, Input, Run
 from pages._ui import state
 from pages._ui.controls import tabs
@@ -55,8 +55,8 @@ def _watch(run: Run) -> None:
     if button.button("Cancel", key=f"cancel-{run.id}", width="stretch"):
         with input_errors():
             run.cancel()
-    if len(curves):
-        chart(live_chart(run.kind, curves), "live", height=440)
+    if len(curves) and (draw := VIEWS[run.kind].curves):
+        chart(draw(curves), "live", height=440)
     st.caption("You can leave this page or close the browser; the run goes on.")
 
 
@@ -74,13 +74,13 @@ def show_run(run: Run | None, show: Callable[[Run, Result], None] | None = None)
         st.button("Run it again", key=f"retry-{run.id}", on_click=action(run.launch))
 
 
-def _model_behind(run: Run, result: Result) -> str:
-    """Return the id of the models that gave a search's numbers; none if they did not come with it."""
-    if run.kind != "screen":
-        return ""
-    if run.model_folders:
-        return run.id
-    return BUILT_IN if result.settings["models"] == describe_models(resolve_models(None))["models"] else ""
+def _links(run: Run, result: Result) -> dict[str, Any]:
+    """Return what opens a search's rows with its own numbers; nothing if its models did not come with it."""
+    if not isinstance(result, Screening):
+        return {}
+    is_builtin = result.basis.models.items() <= Criteria.of([], ["Fe"]).basis.models.items()
+    model = run.id if run.model_folders else BUILT_IN if is_builtin else ""
+    return {"model": model, "conditions": result.basis.conditions}
 
 
 def _show_section(section: Section, run: Run, result: Result) -> None:
@@ -94,13 +94,7 @@ def _show_section(section: Section, run: Run, result: Result) -> None:
         for name, data in section.tables.items():
             if name != section.title:
                 st.markdown(f"**{plain(name)}**")
-            table(
-                data,
-                result.units,
-                download=name,
-                fuller=section.fuller.get(name),
-                model=_model_behind(run, result),
-            )
+            table(data, result.units, download=name, fuller=section.fuller.get(name), **_links(run, result))
 
 
 def show_result(run: Run, result: Result) -> None:
@@ -120,12 +114,13 @@ def _export(what: str, result: Result, *options: Any) -> bytes:
 
 def report_button(make_result: Callable[[], Result], name: str) -> None:
     hint = "One HTML file that opens offline and prints well."
-    file_name, icon = f"{safe_name(name)}.html", ":material/description:"
+    file_name = f"{safe_name(name)}.html"
+    icon = ":material/description:"
     download_button("Report", lambda: _export("report", make_result()), file_name, icon=icon, help=hint)
 
 
 def downloads(result: Result) -> None:
-    name = safe_name(title(result.kind, result.settings))
+    name = safe_name(title(result))
     with st.container(horizontal=True):
         report_button(lambda: result, name)
         with st.popover("All figures and tables", icon=":material/folder_zip:"):

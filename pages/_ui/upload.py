@@ -112,7 +112,8 @@ def label_corrections(dataset: Dataset, key: str) -> dict[str, str]:
 
 def read_inbox(inbox: Inbox, *, measured: bool = True) -> tuple[Dataset, Options]:
     """Return the reading, and the corrections behind it. They are on offer above any error."""
-    name, fixed = PurePath(inbox.file_name).stem, {} if measured else UNMEASURED
+    name = PurePath(inbox.file_name).stem
+    fixed = {} if measured else UNMEASURED
     _cached_outline(inbox.content)  # No correction helps a file that cannot be opened.
     failed = isinstance(_read(inbox.content, name, fixed), InputError)
     with st.expander(plain(f"Correct the reading of {name}"), expanded=failed):

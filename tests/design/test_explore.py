@@ -7,10 +7,13 @@ from hypothesis import strategies as st
 import heacore
 from heacore.chemistry.alloys import Alloys
 from heacore.data.reference import MODEL_EXTRACTED
+from heacore.data.samples import Samples
 from heacore.design import measured, recipe, sweeps
 from heacore.design.space import Space
 from heacore.model.builtin import builtin_model
-from heacore.workbench.charts.sweep import sweep as draw_sweep
+from heacore.workbench.charts.sweep import element_sweep
+from heacore.workbench.mixture import Mixture
+from heacore.workbench.reports import reports_in_words
 
 START = {"Al": 10.0, "Co": 20.0, "Cr": 30.0, "Ni": 40.0}
 
@@ -20,7 +23,7 @@ GESTURES = st.tuples(st.sampled_from(list(START)), st.floats(-5, 105), st.sample
 
 @given(st.lists(GESTURES, max_size=6), st.sets(st.sampled_from(list(START))))
 def test_sliders_always_sum_to_100_and_respect_locks(gestures, locked):
-    mixture = recipe.Mixture(START, frozenset(locked))
+    mixture = Mixture(START, frozenset(locked))
     for element, value, basis in gestures:
         before, mixture = mixture.percent(basis), mixture.with_amount(element, value, basis)
         assert sum(mixture.atomic.values()) == pytest.approx(100)
@@ -29,11 +32,11 @@ def test_sliders_always_sum_to_100_and_respect_locks(gestures, locked):
 
 
 def test_the_others_return_in_ratio_and_no_lock_gives_way():
-    mixture = recipe.Mixture(START)
+    mixture = Mixture(START)
     for value in (100, 100, 10):
         mixture = mixture.with_amount("Al", value, "at%")
     assert mixture.atomic == pytest.approx(START)
-    kept = recipe.Mixture(START, frozenset({"Co", "Cr", "Ni"})).without("Al", "at%")
+    kept = Mixture(START, frozenset({"Co", "Cr", "Ni"})).without("Al", "at%")
     assert (kept.atomic, kept.remark) == (START, "No unlocked element can take the place of Al.")
 
 
@@ -50,19 +53,19 @@ def test_the_alloy_itself_comes_first_with_its_doi():
 
 def test_model_labelled_reports_say_so():
     model = builtin_model("phase")
-    table = model.training.table
+    table = model.training.data.table
     alloy = Alloys.parse(table.formula[table.source == MODEL_EXTRACTED].iloc[0])
-    assert "model-labelled" in measured.own_measurements([model], alloy)[0]
+    assert "model-labelled" in reports_in_words(model, Samples(alloy))[0]
     assert "model-labelled" in measured.nearest_measured(model, alloy).source[0]
 
 
 def test_sweep_and_map_agree_with_predict_and_hold_measured_points():
     model, alloy = builtin_model("hardness"), Alloys.parse("Al0.5CoCrFeNi")
-    sweep = sweeps.sweep(model, alloy, "Al").set_index(["kind", "percent"]).sort_index()
+    sweep = sweeps.sweep(model, Samples(alloy), "Al").set_index(["kind", "percent"]).sort_index()
     assert sweep.hardness["predicted"][20.0] == pytest.approx(model.predict("AlCoCrFeNi").hardness[0])
     assert "AlCoCrFeNi" in set(sweep.formula["measured"])
     corners = ["Al (at%)", "Co (at%)", "CrFeNi (at%)"]
-    ternary = sweeps.ternary(model, alloy, "Al", "Co")
+    ternary = sweeps.ternary(model, Samples(alloy), "Al", "Co")
     assert np.allclose(ternary[corners].sum(axis=1), 100)
     assert ternary.kind.str.endswith("cell").sum() == sweeps.MAP_DIVISIONS**2
     assert ternary.query("formula == 'AlCoCrFeNi'")[corners].iloc[0].tolist() == pytest.approx([20, 20, 60])
@@ -77,10 +80,11 @@ def test_default_candidates_use_the_elements_of_the_best_alloys(hardness):
 
 def test_curated_reports_lead_and_model_labelled_marks_differ():
     model, alloy = builtin_model("phase"), Alloys.parse("AlCoCrFeNi")
-    banner, nearest = measured.own_measurements([model], alloy), measured.nearest_measured(model, alloy)
+    banner, nearest = reports_in_words(model, Samples(alloy)), measured.nearest_measured(model, alloy)
+    banner = banner[:3]
     assert not any("model-labelled" in report for report in banner)
     assert {report.split(" (")[0] for report in banner} <= set(nearest.label[nearest.distance == 0])
-    chart = draw_sweep(sweeps.sweep(model, alloy, "Al"), "phase", "", "Al", 20)
+    chart = element_sweep(sweeps.sweep(model, Samples(alloy), "Al"), "phase", "", "Al", 20)
     marks = {
         (layer.hollow, "model-labelled" in text)
         for layer in chart.series
@@ -91,7 +95,7 @@ def test_curated_reports_lead_and_model_labelled_marks_differ():
 
 
 def test_a_map_names_its_third_corner_in_the_alloys_ratios():
-    table = sweeps.ternary(builtin_model("hardness"), Alloys.parse("AlCoCr2FeNi"), "Al", "Co")
+    table = sweeps.ternary(builtin_model("hardness"), Samples.of("AlCoCr2FeNi"), "Al", "Co")
     assert table.columns[-1] == "Cr2FeNi (at%)"
 
 

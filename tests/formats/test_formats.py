@@ -1,5 +1,6 @@
 """A data folder saved in each format must open, whole, in every later version. Never regenerate one."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -8,9 +9,10 @@ import pytest
 
 import heacore
 from heacore.files import FORMAT
-from heacore.methods.amwo.history import load_library, seeded_library
+from heacore.methods.amwo.history import seeded_library
 from heacore.workbench.export.archive import open_archive
 from heacore.workbench.views import sections
+from heacore.workbench.workspace.library import load_library
 from heacore.workbench.workspace.runs import FINISHED, list_runs
 from heacore.workbench.workspace.uploads import Upload
 
@@ -39,3 +41,23 @@ def test_dataset_history_and_archive(stored):
     entries, problems = load_library()
     assert (len(entries), problems) == (len(seeded_library()) + 1, [])
     assert open_archive((stored / "archive.zip").read_bytes()).model.target == "hardness"
+
+
+def test_swapped_class_names_are_refused_in_any_format(stored):
+    (run,) = list_runs("mtl-amwo")
+    document = json.loads((run.folder / "model.json").read_text())
+    document["model"]["output"]["classes"].reverse()
+    (run.folder / "model.json").write_text(json.dumps(document))
+    with pytest.raises(heacore.InputError, match="damaged"):
+        heacore.load_model(run.folder)
+
+
+def test_every_run_reports_itself_and_can_be_saved_again(stored, tmp_path):
+    for run in list_runs():
+        result = run.result()
+        result.save(tmp_path / run.id)
+        again = heacore.load_result(tmp_path / run.id)
+        saved = json.loads((run.folder / "result.json").read_text())
+        assert set(saved["tables"]) == set(again.tables)
+        assert set(saved["settings"]) - {"as_published", "model"} <= set(again.settings)
+        assert "<h2>Methods" in heacore.report_html(again)

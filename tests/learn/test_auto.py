@@ -5,7 +5,7 @@ from sklearn.ensemble import RandomForestClassifier
 
 import heacore
 from heacore import InputError
-from heacore.learn import auto
+from heacore.learn import validation
 from heacore.model.predictors import Forest
 from heacore.stats import conformal_quantile, grouped_folds
 
@@ -53,23 +53,14 @@ def test_any_labels_are_learned_from_the_given_rows_alone(hardness):
 
 
 def test_held_out_alloys_and_systems_leave_the_pool(hardness, monkeypatch):
-    folds, hold_out = [], auto._hold_out
-    monkeypatch.setattr(
-        auto, "_hold_out", lambda rows, *rest: folds.append((rows, *rest[:2])) or hold_out(rows, *rest)
-    )
+    folds, hold_out = [], validation._hold_out
+    monkeypatch.setattr(validation, "_hold_out", lambda *task: folds.append(task[1:4]) or hold_out(*task))
     result = heacore.train(hardness[slice(40)], "hardness", pool=True)
     assert len(result.model.training) > 300
-    assert all(
-        not rows.alloys[train].isin(rows.alloys[test]).any() and test.max() < 40
-        for rows, train, test in folds
-    )
-    assert (
-        sum(
-            not set(rows.alloys.systems()[train]) & set(rows.alloys.systems()[test])
-            for rows, train, test in folds
-        )
-        >= 5
-    )
+    alloys = folds[0][0].alloys
+    assert all(not alloys[train].isin(alloys[test]).any() and test.max() < 40 for _, train, test in folds)
+    systems = alloys.systems()
+    assert sum(not set(systems[train]) & set(systems[test]) for _, train, test in folds) >= 5
 
 
 @pytest.mark.parametrize(

@@ -10,8 +10,9 @@ import heacore
 from heacore import InputError
 from heacore.chemistry.alloys import Alloys
 from heacore.chemistry.features import feature, feature_matrix
+from heacore.data.target import Target
 from heacore.methods.adaptation import evidence, holdouts, regressors, symbolic
-from heacore.methods.adaptation.domains import Measured, virtual_samples
+from heacore.methods.adaptation.domains import virtual_samples
 from heacore.methods.adaptation.notation import latex, plain_text
 from heacore.methods.adaptation.pipeline import Adapter
 from heacore.methods.adaptation.settings import PRESETS
@@ -19,6 +20,8 @@ from heacore.model.expressions import Expression, Scaling, depth
 from heacore.model.predictors import total_response
 from heacore.progress import silent
 from heacore.stats import grouped_folds, pearson
+
+PRINTED = {"inputs": "paper", "expressions": "free", "learner": "regressor"}
 
 
 def test_a_five_element_alloy_has_the_papers_fifty_neighbours():
@@ -99,7 +102,7 @@ def test_exported_regressors_predict_as_scikit_learn_does(name, quick_adapt, mon
 def test_target_measurements_never_guide_the_features_but_improve_the_model(domains, results, quick_adapt):
     source, target = domains
     blind, informed = heacore.adapt(source, list(target.table.formula), preset=quick_adapt), results["adapt"]
-    assert blind.model.expressions == informed.model.expressions
+    assert blind.model.fit.expressions == informed.model.fit.expressions
     assert blind.tables["predictions"].hardness.tolist() == pytest.approx(
         informed.tables["held_out"]["Adapted"].tolist()
     )
@@ -110,15 +113,18 @@ def test_target_measurements_never_guide_the_features_but_improve_the_model(doma
     assert "no measurements" in blind.findings[0]
 
 
-@pytest.mark.parametrize("as_published", [False, True])
-def test_held_out_source_values_never_reach_their_own_predictions(domains, quick_adapt, as_published):
-    source, settings = domains[0], replace(quick_adapt, as_published=as_published)
+@pytest.mark.parametrize("strategies", [{}, PRINTED])
+def test_held_out_source_values_never_reach_their_own_predictions(domains, quick_adapt, strategies):
+    source, settings = domains[0], replace(quick_adapt, **strategies)
     virtual = virtual_samples(domains[1].alloys, np.random.default_rng(0))
     _, first = grouped_folds(source.alloys.systems(), holdouts.CALIBRATION_FOLDS, 0)[0]
     true = source.table.hardness.to_numpy()
     spoiled = np.where(np.isin(np.arange(len(true)), first), 3000, true)
-    adapters = [Adapter.find(Measured(source.alloys, v), virtual, settings, 0) for v in (true, spoiled)]
-    before, after = (holdouts.cross_validate(adapter, virtual, silent)[0].raw for adapter in adapters)
+    adapters = [
+        Adapter.find(Target.of(source.table.assign(hardness=v), "hardness"), virtual, settings, 0)
+        for v in (true, spoiled)
+    ]
+    before, after = (holdouts.source_trials(adapter, virtual, silent)[0].held_out.raw for adapter in adapters)
     assert np.isclose(before, after)[: len(first)].all()
     assert not np.isclose(before, after).all()
 
@@ -133,22 +139,19 @@ def test_every_comparison_is_reported(results):
 
 
 def test_verdict_admits_when_adaptation_did_not_help(hardness):
-    target = Measured(hardness.alloys[:10], np.arange(10.0))
-    good, bad = target.values + 1, target.values + 9
+    target = Target.of(hardness.table.head(10).assign(y=np.arange(10.0)), "y")
+    good, bad = target.observed + 1, target.observed + 9
     assert "did not help here" in evidence.verdict(target, {"Adapted": bad, "Source only": good}, "HV")[0]
     assert "helped here:" in evidence.verdict(target, {"Adapted": good, "Source only": bad}, "HV")[0]
 
 
-@pytest.mark.parametrize("as_published", [False, True])
-def test_awkward_domains_give_finite_predictions_and_say_so(hardness, quick_adapt, as_published):
+@pytest.mark.parametrize("strategies", [{}, PRINTED])
+def test_awkward_domains_give_finite_predictions_and_say_so(hardness, quick_adapt, strategies):
     source = pd.DataFrame(
         {"formula": hardness.table.formula, "noise": np.random.default_rng(0).normal(size=len(hardness))}
     )
     result = heacore.adapt(
-        source,
-        [source.formula[0], "UPd3", "W"],
-        "noise",
-        preset=replace(quick_adapt, as_published=as_published),
+        source, [source.formula[0], "UPd3", "W"], "noise", preset=replace(quick_adapt, **strategies)
     )
     assert np.isfinite(result.tables["predictions"].select_dtypes("number")).all(axis=None)
     assert all(

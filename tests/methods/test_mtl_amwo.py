@@ -10,14 +10,16 @@ from heacore.chemistry.alloys import Alloys
 from heacore.data.dataset import Dataset
 from heacore.data.target import Target
 from heacore.methods.amwo.ensemble import Bags, Validator, decode
-from heacore.methods.amwo.history import load_library, seeded_library
+from heacore.methods.amwo.history import seeded_library
 from heacore.methods.amwo.settings import PRESETS
-from heacore.methods.amwo.train import Split, train_mtl_amwo
+from heacore.methods.amwo.train import Partition, train_mtl_amwo
+from heacore.workbench.workspace.library import load_library
 
 
 def draw(phases, settings):
-    classes = np.unique(phases.table.phase, return_inverse=True)[1]
-    return Bags.draw(phases.alloys, classes, np.arange(0, len(phases), 2), settings, np.random.default_rng(0))
+    return Bags.draw(
+        Target.of(phases, "phase"), np.arange(0, len(phases), 2), settings, np.random.default_rng(0)
+    )
 
 
 def test_underbagging_is_balanced_and_ordered_by_size_mismatch(phases):
@@ -38,16 +40,17 @@ def test_cached_fitness_equals_training_the_trees(phases, quick_phase):
     walruses[:, 1::4] = 1  # At full depth the trees are the very same.
     measure = Validator(bags, rows)
     guesses = [
-        bags.forest(slots, bags.rows)(bags.features[rows]).argmax(axis=1)
+        bags.fit(slots, bags.rows).predictors[0](bags.features[rows]).argmax(axis=1)
         for slots in decode(walruses, quick_phase)
     ]
     assert measure(walruses) == pytest.approx((np.array(guesses) == bags.classes[rows]) @ measure.weights)
 
 
-@pytest.mark.parametrize("as_published", [False, True])
-def test_test_rows_cannot_influence_the_chosen_model(phases, quick_phase, as_published):
-    settings = replace(quick_phase, as_published=as_published, feature_counts=(2, 4))
-    test = Split.of(Target.of(phases, "phase"), 0).test
+@pytest.mark.parametrize("preset", PRESETS)
+def test_test_rows_cannot_influence_the_chosen_model(phases, quick_phase, preset):
+    strategies = {name: getattr(PRESETS[preset], name) for name in ("inputs", "bagging", "fitness", "rules")}
+    settings = replace(quick_phase, **strategies, feature_counts=(2, 4))
+    test = Partition.of(Target.of(phases, "phase"), 0).test
     spoiled = phases.table.copy()
     spoiled.loc[test, "phase"] = spoiled.phase[test].to_numpy()[::-1]
     spoiled.loc[test, "formula"] = [f"Ag{i + 1}Au30Pd20Pt10" for i in range(len(test))]

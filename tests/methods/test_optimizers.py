@@ -33,7 +33,7 @@ def test_translating_box_and_objective_together_changes_nothing(kind):
 
 
 def test_printed_rules_favour_the_origin():
-    at_origin, shifted = (-run(Walrus, sphere(c), as_published=True).leader_scores[0] for c in (0, 60))
+    at_origin, shifted = (-run(Walrus, sphere(c), printed=True).leader_scores[0] for c in (0, 60))
     assert at_origin < 1e-10 < shifted
 
 
@@ -55,6 +55,6 @@ def test_stagnation_forces_migration_and_latches_as_published():
         migrations(Walrus) + 3
         < migrations(AdaptiveWalrus)
         < 30
-        < migrations(AdaptiveWalrus, as_published=True)
+        < migrations(AdaptiveWalrus, printed=True)
         <= 50
     )

@@ -3,7 +3,8 @@ import pytest
 from sklearn.datasets import load_iris, make_blobs, make_moons
 from sklearn.metrics import adjusted_rand_score
 
-from heacore.methods.amwo.brdpc import brdpc, density_peaks
+from benchmarks.density_peaks import density_peaks
+from heacore.methods.amwo.brdpc import brdpc
 from heacore.methods.amwo.transfer import Match, Representatives, best_match, transferred
 from heacore.stats import mmd
 
@@ -50,7 +51,7 @@ def test_between_a_tenth_and_half_are_replaced():
 def test_transfer_approaches_the_source_unless_as_published():
     ours, theirs, rng = np.ones((5000, 1)), np.zeros((5000, 1)), np.random.default_rng(0)
     assert np.mean(transferred(ours, theirs, rng) ** 2) == pytest.approx(0.25, rel=0.1)
-    assert np.mean(transferred(ours, theirs, rng, as_published=True) ** 2) == pytest.approx(2, rel=0.1)
+    assert np.mean(transferred(ours, theirs, rng, printed=True) ** 2) == pytest.approx(2, rel=0.1)
 
 
 def test_representatives_follow_the_papers_four_cases():

@@ -1,10 +1,17 @@
 """The built-in models against the textbooks."""
 
+from itertools import chain
+
 import numpy as np
 import pytest
 
 import heacore
+from benchmarks.common import random_formulas
+from heacore.chemistry.alloys import Alloys
 from heacore.data import reference
+from heacore.data.samples import Samples
+from heacore.model.builtin import builtin_model
+from scripts.build_models import built_models
 
 
 def test_aluminium_takes_cocrfeni_from_fcc_to_bcc_without_flickering():
@@ -31,6 +38,21 @@ def test_aluminium_takes_cocrfeni_from_fcc_to_bcc_without_flickering():
     ],
 )
 def test_known_alloys(formula, phase, structure):
+    assert heacore.predict([formula]).iloc[0][["phase", "structure"]].tolist() == [phase, structure]
+
+
+@pytest.mark.parametrize(
+    ("formula", "phase", "structure"),
+    [
+        ("Co30Cr12Fe18Mn8Ni32", "SS", "FCC"),
+        ("Mo12Nb33Ta15V8W32", "SS", "BCC"),
+        ("Hf8Nb30Ta12Ti38Zr12", "SS", "BCC"),
+        ("Co26Cr20Fe18Ni22Ta14", "SS+IM", "other"),
+        ("Zr58Cu20Ni8Al12Ti2", "AM", "other"),
+    ],
+)
+def test_relatives_of_known_alloys_that_are_not_training_rows(formula, phase, structure):
+    assert builtin_model("phase").domain.distance(Alloys.parse(formula))[0] > 0.015
     assert heacore.predict([formula]).iloc[0][["phase", "structure"]].tolist() == [phase, structure]
 
 
@@ -76,3 +98,17 @@ def test_reference_data_has_its_faults_repaired():
     assert "IM" not in set(peivaste.phase[peivaste.source_row.between(1092, 2123)])
     assert table[["source", "source_row"]].notna().all(axis=None)
     assert all(len(heacore.reference_dataset(name)) > 150 for name in reference.DESCRIPTIONS)
+
+
+def test_the_shipped_models_are_what_the_script_builds():
+    alloys = Samples.of(random_formulas(300))
+    for built in chain.from_iterable(built_models().values()):
+        shipped = builtin_model(built.target)
+        assert shipped.training.data.table.formula.tolist() == built.training.data.table.formula.tolist()
+        assert list(shipped.fit.features) == list(built.fit.features)
+        ours, theirs = (model.output.values(model.fit(alloys)) for model in (built, shipped))
+        assert np.abs(ours - theirs).mean() < 0.02 * theirs.max()  # Other library versions grow other trees.
+
+
+def test_phase_and_structure_are_one_fit():
+    assert builtin_model("phase").fit is builtin_model("structure").fit

@@ -8,11 +8,11 @@ import pytest
 
 import heacore
 from heacore import InputError
-from heacore.chemistry.alloys import Alloys
 from heacore.chemistry.elements import SYMBOLS
+from heacore.data.samples import Samples
 from heacore.design.explanation import element_effects, explain_shift
 from heacore.model.builtin import BUILTIN, builtin_model
-from heacore.model.storage import pack, unpack
+from heacore.schema import pack, unpack
 
 FORMULAS = [
     "CoCrFeMnNi",
@@ -83,7 +83,10 @@ def test_shap_of_a_linear_model_has_its_closed_form(results):
     from heacore.model.predictors import Linear
 
     linear = Linear(np.array([400.0]), np.array([0]), np.array([[-3.0]]))
-    model = replace(results["numbers"].model, predictors=[linear], output=NumericOutput("linear", 0, 1e4))
+    model = results["numbers"].model
+    model = replace(
+        model, fit=replace(model.fit, predictors=[linear]), output=NumericOutput("linear", 0, 1e4)
+    )
     values = heacore.explain(model, ["AlNi"]).tables["shap"]
     assert values.shap[0] == pytest.approx(400 - 3 * -22 - values.base[0])
     assert values.shap[1:].abs().max() < 1e-6
@@ -91,7 +94,7 @@ def test_shap_of_a_linear_model_has_its_closed_form(results):
 
 def test_element_effects_are_one_atomic_percent_steps():
     model = builtin_model("hardness")
-    effects = element_effects(model, Alloys.parse("Al12Co22Cr22Fe22Ni22")).set_index("element").change
+    effects = element_effects(model, Samples.of("Al12Co22Cr22Fe22Ni22")).set_index("element").change
     before, after = model.predict(["Al12Co22Cr22Fe22Ni22", "Al13Co21.75Cr21.75Fe21.75Ni21.75"]).hardness
     assert effects["Al"] == pytest.approx(after - before)
     assert effects["Al"] > 0 > effects["Ni"]
@@ -115,7 +118,9 @@ def edit_document(folder, change):
 
 def edit_forest(folder, field, change):
     arrays = unpack(folder / "arrays.npz")
-    name = json.loads((folder / "model.json").read_text())["model"]["predictors"][0][field]["__array__"]
+    name = json.loads((folder / "model.json").read_text())["model"]["fit"]["predictors"][0][field][
+        "__array__"
+    ]
     (folder / "arrays.npz").write_bytes(pack(arrays | {name: change(arrays[name])}))
 
 
@@ -126,8 +131,8 @@ def edit_forest(folder, field, change):
         (lambda f: truncate(f, "arrays.npz"), "damaged"),
         (lambda f: (f / "arrays.npz").unlink(), "missing"),
         (lambda f: edit_document(f, lambda d: d.update(format=99)), "newer"),
-        (lambda f: edit_document(f, lambda d: d["model"].update(__type__="Popen")), "damaged"),
-        (lambda f: edit_document(f, lambda d: d["model"].update(unit="GPa")), "changed after"),
+        (lambda f: edit_document(f, lambda d: d["model"].update(__tag__="Popen")), "damaged"),
+        (lambda f: edit_document(f, lambda d: d["model"]["training"].update(unit="GPa")), "changed after"),
         (lambda f: edit_forest(f, "right", lambda a: a * 0), "points outside"),
         (lambda f: edit_forest(f, "leaves", lambda a: a * 0.9), "no longer gives"),
         (lambda f: edit_forest(f, "leaves", lambda a: a.astype(object)), "damaged"),
@@ -140,13 +145,8 @@ def test_a_damaged_model_is_refused(results, tmp_path, damage, message):
         heacore.load_model(tmp_path)
 
 
-@pytest.mark.parametrize("version", [1, 2])
-def test_swapped_class_names_are_refused(results, tmp_path, version):
-    def swap(document):
-        document["model"]["output"]["classes"].reverse()
-        document["format"] = version
-
+def test_swapped_class_names_are_refused(results, tmp_path):
     results["classes"].model.save(tmp_path)
-    edit_document(tmp_path, swap)
-    with pytest.raises(InputError, match="damaged"):
+    edit_document(tmp_path, lambda document: document["model"]["output"]["classes"].reverse())
+    with pytest.raises(InputError, match="changed after"):
         heacore.load_model(tmp_path)

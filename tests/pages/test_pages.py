@@ -1,5 +1,6 @@
 """Every page and tab, run without a browser against a data folder that holds each kind of run."""
 
+import pandas as pd
 import pytest
 from streamlit.testing.v1 import AppTest
 
@@ -7,6 +8,7 @@ import heacore
 from heacore.workbench.views import sections
 from heacore.workbench.workspace.runs import Run
 from heacore.workbench.workspace.uploads import Upload
+from pages._ui import plain
 from scripts.browser import ROOT
 
 TABS = {
@@ -133,7 +135,21 @@ def test_the_columns_on_offer_are_those_that_were_read(unlaunched):
         "T",
     ]
     labelled(app.button, "Train").click().run()
-    assert [run.name for run in Run.saved().values()] == ["Model of hardness (HV) on mine, where T is >=800"]
+    assert [run.name for run in Run.saved().values()] == [
+        "Model of hardness (HV) by temperature on mine, where T is >=800"
+    ]
     app = open_page("train", target="cracked")
     assert [(box.label, box.value) for box in app.checkbox] == [("Its numbers are classes", True)]
     assert "cracked" in labelled(open_page("phase").selectbox, "Label column").options
+
+
+def test_what_if_offers_a_models_conditions_and_sweeps_them(hardness):
+    cold = hardness.table[["formula", "hardness"]].head(30).assign(temperature=25)
+    run = Run.adopt(
+        heacore.train(pd.concat([cold, cold.assign(temperature=800, hardness=cold.hardness / 2)]), "hardness")
+    )
+    app = open_page("what_if", model=run.id, vary="at-temperature", at_temperature="600")
+    assert labelled(app.number_input, plain("Test temperature (°C)")).value == 600
+    assert "**Hardness against test temperature**" in [text.value for text in app.markdown]
+    app = open_page("design", own_models=run.id, at_temperature="600", step="10")
+    assert not app.error

@@ -63,7 +63,7 @@ def test_a_corrected_spreadsheet_is_used_and_both_can_be_told_apart(page, url, s
     page.get_by_role("button", name="Train", exact=True).dblclick(delay=80)
     page.get_by_role("button", name="Archive").wait_for()
     (run,) = Run.saved().values()
-    assert run.result().model.training.table.hardness[0] == 999
+    assert run.result().model.training.data.table.hardness[0] == 999
     click(page, "Data", "link")
     for nth, value in ((1, 111), (0, 999), (1, 111)):
         chosen(page, "Dataset").click()

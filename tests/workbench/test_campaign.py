@@ -13,7 +13,7 @@ def upload():
     upload = Upload.save(heacore.read_dataset(FILE), FILE, "mine.csv", {})
     for _ in range(2):  # As after a double click.
         upload.campaign.add_round(
-            1, heacore.suggest(upload.load(), "hardness", batch=3), "hardness", maximize=True
+            1, heacore.suggest(upload.load(), "hardness", batch=3), "hardness", {}, maximize=True
         )
     return upload
 

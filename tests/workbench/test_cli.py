@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 import heacore
+from heacore.model.result import BareModel
 from heacore.workbench.cli import main
 from heacore.workbench.workspace.runs import list_runs
 
@@ -101,7 +102,7 @@ def test_an_input_error_is_one_line_and_exit_2(line, tmp_path):
 
 @pytest.mark.parametrize("command", ["report", "export", "figures"])
 def test_no_file_is_replaced_unasked(cli, tmp_path, results, command):
-    heacore.Result.of_model(results["numbers"].model).save("run")
+    BareModel.of(results["numbers"].model).save("run")
     before = (tmp_path / "alloys.csv").read_bytes()
     with pytest.raises(SystemExit):
         cli(f"{command} run --out alloys.csv")

@@ -12,11 +12,12 @@ from pypdf import PdfReader
 
 import heacore
 from heacore import InputError
-from heacore.chemistry.alloys import Alloys
+from heacore.data.samples import Samples
 from heacore.design.screening import search
 from heacore.design.space import Space
 from heacore.design.summary import alloy_summary
 from heacore.model.builtin import resolve_models
+from heacore.model.result import BareModel
 from heacore.workbench.charts import basic, data
 from heacore.workbench.charts.comparison import comparison
 from heacore.workbench.charts.interactive import to_plotly
@@ -26,7 +27,7 @@ from heacore.workbench.export import archive
 from heacore.workbench.export.methods import methods
 from heacore.workbench.export.report import all_sections, figure_bundle
 from heacore.workbench.export.tables import brief, number_format, to_csv
-from heacore.workbench.titles import title
+from heacore.workbench.views import title
 
 HOSTILE = "<img src=x onerror=alert(1)> $\\oops$ **x**"
 
@@ -37,9 +38,9 @@ def every_result(results):
         "screen": search(
             Space.of("Al,Co,Cr,Ni", 4, 10), maximize=["hardness"], minimize=["density"], require=["vec>5"]
         ),
-        "alloy": alloy_summary(Alloys.parse("Al0.5CoCrFeNi"), resolve_models(None)),
+        "alloy": alloy_summary(Samples.of("Al0.5CoCrFeNi"), resolve_models(None)),
         "explain": heacore.explain("hardness", sample=3),
-        "model": heacore.Result.of_model(results["numbers"].model),
+        "model": BareModel.of(results["numbers"].model),
     }
 
 
@@ -155,7 +156,7 @@ def test_a_bad_archive_is_refused(results, monkeypatch, spoil, message):
 
 def test_a_brief_table_drops_probabilities_but_no_property_with_a_like_name():
     table = heacore.predict(["CoCrNi"]).rename(columns=lambda name: name.replace("hardness", "R_p_02"))
-    shown = brief(table)
+    shown = brief(table, ["phase", "structure", "R_p_02"])
     assert list(shown.filter(like="_p_")) == ["R_p_02", "R_p_02_low", "R_p_02_high"]
 
 
@@ -181,18 +182,18 @@ def test_tables_show_significant_figures(values, first):
 
 def test_a_report_says_its_filter_and_the_users_own_unit(hardness):
     table = hardness.table.assign(
-        density=heacore.describe(hardness.table.formula).density * 1000, T=[20, 800] * 55
+        density=heacore.describe(hardness.table.formula).density * 1000, oven=[20, 800] * 55
     )
-    result = heacore.train(heacore.Dataset.of(table).where({"T": "500..900"}), "density")
+    result = heacore.train(heacore.Dataset.of(table).where({"oven": "500..900"}), "density")
     html = heacore.report_html(result)
-    assert "<h1>Model of density on Table, where T is 500 to 900</h1>" in html
-    assert "55 rows of Table, where T is 500 to 900" in methods(result)[0]
+    assert "<h1>Model of density on Table, where oven is 500 to 900</h1>" in html
+    assert "55 rows of Table, where oven is 500 to 900" in methods(result)[0]
     assert "g/cm³" not in html
 
 
 def test_a_search_reports_its_rule_and_only_the_elements_searched():
     result = search(Space.of("Ti,V,Cr,Nb", 3, 10, {"V": (10, 40)}, activation="strict"))
-    for text in (title(result.kind, result.settings), methods(result)[0]):
+    for text in (title(result), methods(result)[0]):
         assert "Nb" not in text
         assert "V 10–40 at%, the strict activation rule (only Ti V" in text
 

@@ -124,7 +124,9 @@ def _header(rows: dict[int, list[str]], number: int) -> tuple[list[str], int]:
     """Return the column names and the header's last row, joining a second header row."""
     if not number:
         return [], 0
-    header, above, below = rows[number], rows.get(number - 1, []), rows.get(number + 1, [])
+    header = rows[number]
+    above = rows.get(number - 1, [])
+    below = rows.get(number + 1, [])
     if _filled(above) > 1:
         header = _joined(above, header)
     if below and all(_is_unit(cell) or cell in header or not cell for cell in below):
@@ -140,7 +142,8 @@ def _is_unit(cell: str) -> bool:
 
 
 def _joined(upper: list[str], lower: list[str]) -> list[str]:
-    names, group = [], ""
+    names = []
+    group = ""
     for i in range(max(len(upper), len(lower))):
         high, low = "".join(upper[i : i + 1]), "".join(lower[i : i + 1])
         group = high or group  # A group's title stands over its first column only.

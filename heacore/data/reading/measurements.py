@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 from heacore.chemistry.phases import PhaseReading, read_phase_label
-from heacore.data.dataset import TO_HV, find_column
+from heacore.data.dataset import find_column
+from heacore.data.properties import HARDNESS
 from heacore.data.reading.header import Sheet
 from heacore.data.reading.numbers import NumberReader, cell_unit, is_missing, is_number
 from heacore.data.reading.options import CHOICES, NONE, ReadOptions
@@ -14,7 +15,6 @@ from heacore.errors import AmbiguityError, InputError
 
 MAX_HARDNESS = 5000  # HV; beyond any alloy, so a sign of the wrong unit.
 
-_UNIT = {"HV": r"(?<![a-z])hv(?![a-z])|vhn|kgf", "GPa": "gpa", "MPa": "mpa"}
 _HARDNESS = re.compile(r"hardness|härte|dureté|硬度|vickers|(?<![a-z])(?:hv|vhn)(?![a-z])")
 _NOT_VICKERS = re.compile(
     r"(?<![a-z])(?:err|error|std|stdev|sd|dev|deviation|uncertainty|load|pred|predicted|calc|calculated"
@@ -46,14 +46,17 @@ def read_hardness(sheet: Sheet, numbers: NumberReader, options: ReadOptions) -> 
     column = _choose("hardness", options.hardness, candidates, _PLAIN_HARDNESS, list(cells))
     if column is None:
         return None
-    texts, values = cells[column], numbers.read(cells[column])
+    texts = cells[column]
+    values = numbers.read(cells[column])
     lettered = texts[texts.str.contains("[A-Za-z]")].unique().tolist()
     in_cells = texts.map({text: _unit_in(cell_unit(text)) for text in lettered}).astype(object)
     stated = options.hardness_unit or _unit_in(column)
     if not stated and (units := sheet.unit_column("(?i)hv|gpa|mpa")) is not None:
         in_cells = in_cells.fillna(units.map(_unit_in))
     unit = stated or _unit_from_size(column, values[in_cells.isna()])
-    hardness = values * in_cells.fillna(unit).map(TO_HV).astype(float)
+    hardness = values * in_cells.fillna(unit).map(
+        {name: factor for name, (factor, _) in HARDNESS.units.items()}
+    ).astype(float)
     if not options.hardness_unit and not (10 <= hardness.median() <= MAX_HARDNESS or hardness.isna().all()):
         raise _ask_unit(f"The values in column '{column}' do not look like {unit}.")
     assumed = not stated and bool((in_cells.isna() & values.notna()).any())
@@ -80,8 +83,7 @@ def _implausible(texts: pd.Series, hardness: pd.Series) -> dict[int, str]:
 
 
 def _unit_in(text: str) -> str | None:
-    units = [unit for unit, pattern in _UNIT.items() if re.search(pattern, text.lower())]
-    return units[-1] if units else None  # "HV (GPa)" is in GPa.
+    return HARDNESS.unit_in(text) or None
 
 
 def _unit_from_size(column: str, values: pd.Series) -> str:

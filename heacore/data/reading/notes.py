@@ -45,7 +45,8 @@ def repeats(table: pd.DataFrame, alloys: Alloys) -> list[Note]:
     members: dict[int, list[int]] = {}
     for row, group in groups.items():
         members.setdefault(group, []).append(row)
-    formulas, notes = table.formula[groups.index].to_dict(), list[Note]()
+    formulas = table.formula[groups.index].to_dict()
+    notes = list[Note]()
     for group, rows in members.items():
         listing = ", ".join(map(str, rows[:20])) + (" and more" if rows[20:] else "")
         text = f"{formulas[rows[0]]} is in rows {listing}.{conflicts.get(group, '')}"

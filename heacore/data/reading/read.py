@@ -6,8 +6,9 @@ from typing import IO, Any
 
 import pandas as pd
 
-from heacore.data.dataset import IDENTIFIER, TO_HV, Dataset, find_column
+from heacore.data.dataset import IDENTIFIER, Dataset, find_column
 from heacore.data.filters import Where, in_words, matching
+from heacore.data.properties import HARDNESS, TEMPERATURE
 from heacore.data.reading.composition import read_compositions
 from heacore.data.reading.element_columns import Compositions, Note
 from heacore.data.reading.grid import MAX_BYTES, Grid, check_size, read_grids
@@ -91,11 +92,12 @@ def _read_grid(grid: Grid, name: str, options: ReadOptions) -> Dataset:
     rows = wanted.difference(pd.Index(rejections.row))
     if rows.empty:
         raise InputError(f"No row could be read. Row {rejections.row[0]}: {rejections.reason[0]}")
-    alloys, notes = compositions.at(rows), list(compositions.notes)
+    alloys = compositions.at(rows)
+    notes = list(compositions.notes)
     kept = [c for c in sheet.cells if not compositions.roles.get(c, "").startswith("formula")]
     columns = {c: _typed(sheet.cells.loc[rows, c], numbers, notes) for c in kept}
     if hardness:  # A cell with a unit of its own is converted to the column's.
-        columns[hardness.column] = (hardness.values[rows] / TO_HV[hardness.unit]).round(10)
+        columns[hardness.column] = HARDNESS.convert(hardness.values[rows], "HV", hardness.unit).round(10)
     table = _table(compositions.formulas[rows], columns, hardness, phases)
     notes += measurement_notes(hardness, phases, rows) + repeats(table, alloys)
     return Dataset(
@@ -125,6 +127,8 @@ def _typed(cells: pd.Series, numbers: NumberReader, notes: list[Note]) -> pd.Ser
     numeric = sum(map(is_number, sample)) >= 0.6 * len(sample)
     if numeric and not IDENTIFIER.fullmatch(str(cells.name)):
         values = numbers.read(cells)
+        if TEMPERATURE.names(str(cells.name)) and (values.isna() & ~missing).any():
+            return cells.mask(missing)  # "RT" and "1073 K" are read as conditions.
         for row, text in cells[values.isna() & ~missing].items():
             notes.append((row, "not a number", f"'{text}' in column '{cells.name}' was left empty."))
         return values

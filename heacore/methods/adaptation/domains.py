@@ -1,8 +1,8 @@
 """Make source and target domains: by a rule, and with virtual neighbours of the target."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Self
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,25 +10,14 @@ import pandas as pd
 from heacore.chemistry.activation import ACTIVATION_PRESETS, COMMON
 from heacore.chemistry.alloys import Alloys
 from heacore.chemistry.elements import element_symbols
-from heacore.data.dataset import Dataset
+from heacore.data.dataset import Dataset, find_column
+from heacore.data.samples import Samples
 from heacore.data.target import Target
 from heacore.errors import InputError
 
 VIRTUAL_SAMPLES = 50
 VIRTUAL_STEP = 0.05
 MAX_PARENTS = 100
-
-
-@dataclass(frozen=True)
-class Measured:
-    alloys: Alloys
-    values: np.ndarray
-
-    def __getitem__(self, rows: np.ndarray) -> Self:
-        return type(self)(self.alloys[rows], self.values[rows])
-
-    def __add__(self, other: Self) -> Self:
-        return type(self)(Alloys.concat(self.alloys, other.alloys), np.r_[self.values, other.values])
 
 
 class Virtual(NamedTuple):
@@ -88,19 +77,32 @@ def _neighbours(fractions: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return neighbours
 
 
-def matching_column(wanted: Dataset, known: Target) -> str | None:
-    """Find the property among the target alloys' columns; hardness may go by another name or unit."""
-    is_hardness = known.unit == "HV" or known.name in known.data.hardness_units
-    names = ["hardness"] if is_hardness and wanted.hardness_units else []
-    names += [name for name in wanted.table if name.casefold() == known.name.casefold()]
-    names += ["hardness"] if is_hardness and "hardness" in wanted.table else []
-    return next(iter(names), None)
+def matching_column(wanted: Dataset, known: Target, source: Dataset) -> str | None:
+    """Find the property among the target alloys' columns, where it may go by another name or unit."""
+    quantity = source.property_of(known.name)
+    alike = [name for name in wanted.table if quantity and wanted.property_of(name) is quantity]
+    named = [name for name in wanted.table if name.casefold() == known.name.casefold()]
+    return next(iter([name for name in alike if name == "hardness"] + named + alike), None)
 
 
-def record_domains(known: Target, wanted: Dataset, seed: int) -> dict[str, Any]:
-    filters = [words for words in wanted.filters if words not in known.data.filters]
-    return known.record(seed) | {
-        "target_alloys": wanted.name,
-        "target_filters": filters,
-        "target_rows": len(wanted),
-    }
+def as_source(wanted: Dataset, known: Target, source: Dataset, column: str | None) -> Dataset:
+    """Return the target alloys with the source's columns: the property, in its unit, and its conditions."""
+    name = find_column(column, wanted.table.columns) if column else matching_column(wanted, known, source)
+    samples = Samples.of(wanted)
+    conditions = {condition.name: condition.values(samples) for condition in known.conditions}
+    values = np.nan if name is None else _converted(wanted, name, known.unit)
+    table = wanted.table[[*wanted.id_columns, "formula"]].assign(**{known.name: values}, **conditions)
+    return replace(wanted, table=table)
+
+
+def _converted(wanted: Dataset, name: str, unit: str) -> np.ndarray:
+    if not wanted.is_numeric(name) and wanted.table[name].notna().any():
+        raise InputError(f"'{name}' holds text for the target alloys. Leave unmeasured cells empty.")
+    values = wanted.table[name].to_numpy(float, na_value=np.nan)
+    theirs = wanted.unit(name)
+    if theirs == unit or not (theirs and unit):
+        return values
+    quantity = wanted.property_of(name)
+    if not quantity or not {theirs, unit} <= quantity.units.keys():
+        raise InputError(f"The source is in {unit}, but '{name}' is in {theirs}. Give both in one unit.")
+    return quantity.convert(values, theirs, unit)

@@ -4,15 +4,15 @@ import numpy as np
 import pandas as pd
 from scipy.stats import bootstrap
 
-from heacore.chemistry.alloys import Alloys
+from heacore.data.properties import measure
+from heacore.data.samples import Samples
+from heacore.data.target import Target
 from heacore.learn.baselines import baselines
 from heacore.learn.scoring import score_table
-from heacore.methods.adaptation.domains import Measured
 from heacore.methods.adaptation.pipeline import Adapter, unadapted
 from heacore.parallel import parallel
 from heacore.progress import Progress
 from heacore.stats import grouped_folds, rmse
-from heacore.workbench.labels import measure
 
 ADAPTED, SOURCE_ONLY = "Adapted", "Source only"
 ADAPTED_POOLED, POOLED, TARGET_ONLY = "Adapted, with target alloys", "Pooled", "Target only"
@@ -26,18 +26,19 @@ _ADVICE = {
 MAX_LEAVE_ONE_OUT = 20  # With more measured target alloys, ten folds stand in for leave-one-out.
 
 
-def target_predictions(adapter: Adapter, target: Measured, progress: Progress) -> dict[str, np.ndarray]:
+def target_predictions(adapter: Adapter, target: Target, progress: Progress) -> dict[str, np.ndarray]:
     """Predict each measured target alloy with every strategy, never from its own measurement."""
-    source, groups = adapter.source, target.alloys.groups()
+    source = adapter.source
+    groups = target.alloys.groups()
     predicted = {
-        ADAPTED: adapter.fit(source)(target.alloys),
-        SOURCE_ONLY: unadapted(source, adapter.seed)(target.alloys),
-        **baselines(source.alloys, source.values, target.alloys, seed=adapter.seed),
+        ADAPTED: adapter.predict(source, target.samples),
+        SOURCE_ONLY: unadapted(source, target.samples, adapter.seed),
+        **baselines(source, target.samples, seed=adapter.seed),
     }
     if (count := len(set(groups))) < 3:
         return predicted
     folds = grouped_folds(groups, count if count <= MAX_LEAVE_ONE_OUT else 10, adapter.seed)
-    tasks = [(adapter, target[train], target.alloys[test]) for train, test in folds]
+    tasks = [(adapter, target[train], target.samples[test]) for train, test in folds]
     outcomes = parallel(_with_targets, tasks, progress, "Leaving out target alloys in turn")
     for (_, test), outcome in zip(folds, outcomes, strict=True):
         for name, values in outcome.items():
@@ -45,45 +46,45 @@ def target_predictions(adapter: Adapter, target: Measured, progress: Progress) -
     return predicted
 
 
-def _with_targets(adapter: Adapter, known: Measured, new: Alloys) -> dict[str, np.ndarray]:
-    both = adapter.source + known
+def _with_targets(adapter: Adapter, known: Target, new: Samples) -> dict[str, np.ndarray]:
+    both = adapter.source.joined(known.data)
     return {
-        ADAPTED_POOLED: adapter.fit(both)(new),
-        POOLED: unadapted(both, adapter.seed)(new),
-        TARGET_ONLY: unadapted(known, adapter.seed)(new),
+        ADAPTED_POOLED: adapter.predict(both, new),
+        POOLED: unadapted(both, new, adapter.seed),
+        TARGET_ONLY: unadapted(known, new, adapter.seed),
     }
 
 
-def _interval(target: Measured, predicted: np.ndarray, rival: np.ndarray) -> tuple[float, float]:
+def _interval(target: Target, predicted: np.ndarray, rival: np.ndarray) -> tuple[float, float]:
     """Return the 95% interval of one RMSE less a rival's. Alloys are resampled, not their repeats."""
     groups = target.alloys.groups()
     if not groups.any():  # One alloy: every resample is the same.
-        gap = rmse(target.values, predicted) - rmse(target.values, rival)
+        gap = rmse(target.observed, predicted) - rmse(target.observed, rival)
         return gap, gap
 
     def difference(rows: np.ndarray, ours: np.ndarray, theirs: np.ndarray, axis: int) -> np.ndarray:
         return (np.sqrt(ours.sum(axis)) - np.sqrt(theirs.sum(axis))) / np.sqrt(rows.sum(axis))
 
-    sums = [np.bincount(groups, (target.values - values) ** 2) for values in (predicted, rival)]
+    sums = [np.bincount(groups, (target.observed - values) ** 2) for values in (predicted, rival)]
     options = {"paired": True, "n_resamples": 1000, "method": "percentile", "rng": 0}
     return bootstrap([np.bincount(groups), *sums], difference, **options).confidence_interval
 
 
-def target_scores(target: Measured, predicted: dict[str, np.ndarray]) -> pd.DataFrame:
-    scores = score_table(target.values, predicted, test="target alloys")
-    scores[["rmse_low", "rmse_high"]] = [_interval(target, p, target.values) for p in predicted.values()]
+def target_scores(target: Target, predicted: dict[str, np.ndarray]) -> pd.DataFrame:
+    scores = score_table(target.observed, predicted, test="target alloys")
+    scores[["rmse_low", "rmse_high"]] = [_interval(target, p, target.observed) for p in predicted.values()]
     return scores
 
 
-def _margin(target: Measured, better: np.ndarray, worse: np.ndarray) -> str:
+def _margin(target: Target, better: np.ndarray, worse: np.ndarray) -> str:
     """Return a caution unless the gap in RMSE survives resampling the alloys."""
     sure = len(set(target.alloys.groups())) >= 5 and _interval(target, worse, better)[0] > 0
     return "" if sure else ", by a margin that could be chance"
 
 
-def verdict(target: Measured, predicted: dict[str, np.ndarray], unit: str) -> list[str]:
+def verdict(target: Target, predicted: dict[str, np.ndarray], unit: str) -> list[str]:
     """Say whether adaptation helped, and which model to use."""
-    errors = {name: rmse(target.values, values) for name, values in predicted.items()}
+    errors = {name: rmse(target.observed, values) for name, values in predicted.items()}
     ours, plain = (ADAPTED_POOLED, POOLED) if POOLED in errors else (ADAPTED, SOURCE_ONLY)
     figures = f"RMSE {measure(errors[ours])} against {measure(errors[plain], unit)} without it"
     if errors[ours] < errors[plain]:

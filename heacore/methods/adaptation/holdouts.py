@@ -1,20 +1,21 @@
 """Score the method on held-out source alloys, redoing every choice inside each holdout."""
 
 from dataclasses import replace
+from functools import partial
 from itertools import product
 
+import numpy as np
 import pandas as pd
 from scipy.stats import wilcoxon
 
-from heacore.learn.baselines import baselines
-from heacore.learn.scoring import LEAST_SYSTEMS, NEW_COMPOSITIONS, NEW_SYSTEMS, score_table
-from heacore.methods.adaptation.domains import Measured, Virtual
-from heacore.methods.adaptation.evidence import ADAPTED
+from heacore.data.target import Target
+from heacore.learn.validation import Trial, cross_validate, schemes
+from heacore.methods.adaptation.domains import Virtual
 from heacore.methods.adaptation.pipeline import Adapter
 from heacore.methods.adaptation.regressors import REGRESSORS
 from heacore.methods.adaptation.settings import Settings
-from heacore.model.domain import Domain
-from heacore.model.outputs import HeldOut
+from heacore.model.model import Fit
+from heacore.model.outputs import NumericOutput
 from heacore.parallel import parallel
 from heacore.progress import Progress
 from heacore.stats import grouped_folds, numeric_scores
@@ -22,29 +23,22 @@ from heacore.stats import grouped_folds, numeric_scores
 CALIBRATION_FOLDS = 4
 
 
-def cross_validate(adapter: Adapter, virtual: Virtual, progress: Progress) -> tuple[HeldOut, pd.DataFrame]:
-    """Return held-out values to calibrate intervals on, and their scores. The searches are shorter."""
-    source, settings = adapter.source, replace(adapter.settings, generators=1)
-    name, groups = NEW_SYSTEMS, source.alloys.systems()
-    if len(set(groups)) < LEAST_SYSTEMS:
-        name, groups = NEW_COMPOSITIONS, source.alloys.groups()
-    folds = grouped_folds(groups, CALIBRATION_FOLDS, adapter.seed)
-    tasks = [(source[train], source[test], virtual, settings, adapter.seed) for train, test in folds]
-    table = pd.concat(parallel(_fold, tasks, progress, "Scoring on held-out source alloys", threads=False))
-    observed, distance = table.pop("observed").to_numpy(), table.pop("distance").to_numpy()
-    scores = score_table(observed, dict(table), test=f"source: {name}")
-    return HeldOut(table[ADAPTED].to_numpy(), observed, distance), scores
+def source_trials(adapter: Adapter, virtual: Virtual, progress: Progress) -> list[Trial]:
+    """Hold out element systems of the source, or alloys if it has few. The searches are shorter."""
+    name, splits = schemes(adapter.source, CALIBRATION_FOLDS, adapter.seed).popitem()
+    learner = partial(_refit, adapter.source, virtual, replace(adapter.settings, generators=1), adapter.seed)
+    splits_by_name = {f"source: {name}": splits}
+    return cross_validate(
+        learner, adapter.source, splits_by_name, seed=adapter.seed, progress=progress, threads=False
+    )
 
 
-def _fold(train: Measured, test: Measured, virtual: Virtual, settings: Settings, seed: int) -> pd.DataFrame:
-    predicted = {ADAPTED: Adapter.find(train, virtual, settings, seed).fit(train)(test.alloys)}
-    predicted |= baselines(train.alloys, train.values, test.alloys, seed=seed, trees=100)
-    distance = Domain(train.alloys).distance(test.alloys)
-    return pd.DataFrame(predicted).assign(observed=test.values, distance=distance)
+def _refit(source: Target, virtual: Virtual, settings: Settings, seed: int, rows: np.ndarray) -> Fit:
+    return Adapter.find(source[rows], virtual, settings, seed).fit(source[rows])
 
 
 def compare_regressors(
-    adapter: Adapter, target: Measured, virtual: Virtual, progress: Progress
+    adapter: Adapter, target: Target, virtual: Virtual, progress: Progress
 ) -> dict[str, pd.DataFrame]:
     """Score seven regressors on three feature sets, in both domains."""
     source, settings, seed = adapter.source, adapter.settings, adapter.seed
@@ -68,14 +62,20 @@ def compare_regressors(
 
 
 def _holdout(
-    train: Measured, test: Measured, target: Measured, virtual: Virtual, settings: Settings, seed: int
+    train: Target, test: Target, target: Target, virtual: Virtual, settings: Settings, seed: int
 ) -> pd.DataFrame:
-    adapter, frames = Adapter.find(train, virtual, settings, seed), []
+    adapter = Adapter.find(train, virtual, settings, seed)
+    frames = []
+    output = NumericOutput.for_values(train.observed, "linear")
     for regressor, features in product(REGRESSORS, adapter.feature_sets):
-        learned, _ = adapter.tuned(regressor, features, train)
+        fit, _ = adapter.tuned(regressor, features, train)
         for domain, rows in {"source": test, "target": target}.items():
             labels = {"domain": domain, "regressor": regressor, "features": features}
-            frames.append(pd.DataFrame(labels | {"observed": rows.values, "predicted": learned(rows.alloys)}))
+            frames.append(
+                pd.DataFrame(
+                    labels | {"observed": rows.observed, "predicted": output.values(fit(rows.samples))[:, 0]}
+                )
+            )
     return pd.concat(frames)
 
 

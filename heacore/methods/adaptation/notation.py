@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
+from heacore.chemistry.names import symbol
 from heacore.model.expressions import Token, fold
-from heacore.workbench.labels import symbol
 
 # Forms take operands as written ({0}, {1}) or bracketed if they are sums ({2}, {3}).
 _TEXT = {
@@ -38,7 +38,8 @@ def _write(tokens: Sequence[Token], forms: dict[str, str], name: Callable[[str],
         return f"({token:.3g})" if token < 0 else f"{token:.3g}", False
 
     def apply(operator: str, *operands: tuple[str, bool]) -> tuple[str, bool]:
-        first, second = operands[0], operands[-1]
+        first = operands[0]
+        second = operands[-1]
         bracketed = [f"({text})" if is_sum else text for text, is_sum in (first, second)]
         return forms[operator].format(first[0], second[0], *bracketed), operator in ("add", "sub")
 

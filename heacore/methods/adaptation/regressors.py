@@ -40,7 +40,8 @@ def fit_regressor(
     inputs = scaled.inputs(features) if name in ("KNR", "SVR") else features
     if name == "Ridge":
         inputs = (features - scaled.mean) / scaled.scale
-    mean, scale = float(values.mean()), float(values.std()) or 1
+    mean = float(values.mean())
+    scale = float(values.std()) or 1
     estimator, grid = _candidate(name, features.shape[1], settings.trees, seed)
     folds = grouped_folds(groups, settings.grid_folds, seed)
     with config_context(skip_parameter_validation=True, assume_finite=True):

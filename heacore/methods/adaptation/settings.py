@@ -1,6 +1,7 @@
 """The two presets of the adaptation."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -8,8 +9,10 @@ class Settings:
     """Sizes and rules of one run.
 
     Attributes:
-        as_published: The paper's 91 features, unbounded expressions, and the best of its seven
-            regressors on the generated features alone.
+        inputs: The "paper"'s 91 features, or those and our "physical" ones.
+        expressions: "free" as in the paper, or "bounded" to the source range, shallower at first, fitted on a
+            log scale with element systems weighted evenly, and offered only if near the best.
+        learner: The best "regressor" of the seven on the GPFs alone, or our "blend".
         generators: Symbolic searches per operator set, of which Ridge picks one.
         holdouts: Random tenths of the source on which the seven regressors are compared, each
             with its own filter, searches and tuning. Zero skips the comparison.
@@ -17,7 +20,10 @@ class Settings:
         trees: Size of the forests and of the boosted model among the seven.
     """
 
-    as_published: bool = False
+    preset: str = "default"
+    inputs: Literal["paper", "physical"] = "physical"
+    expressions: Literal["free", "bounded"] = "bounded"
+    learner: Literal["regressor", "blend"] = "blend"
     population: int = 250
     generations: int = 10
     tournament: int = 10
@@ -27,11 +33,18 @@ class Settings:
     grid_folds: int = 2
     trees: int = 30
 
+    @property
+    def bounded(self) -> bool:
+        return self.expressions == "bounded"
+
 
 PRESETS = {
     "default": Settings(),
     "as-published": Settings(
-        as_published=True,
+        preset="as-published",
+        inputs="paper",
+        expressions="free",
+        learner="regressor",
         population=500,
         generations=50,
         tournament=20,

@@ -44,7 +44,9 @@ PRINTED: dict[str, Sequence[Token]] = {
 
 def filter_features(alloys: Alloys, values: np.ndarray, settings: Settings) -> tuple[list[str], bool]:
     """Apply the paper's three steps. Also say whether enough features passed the first of them."""
-    names = PAPER_FEATURES if settings.as_published else tuple(dict.fromkeys(RICH_FEATURES + PAPER_FEATURES))
+    names = (
+        PAPER_FEATURES if settings.inputs == "paper" else tuple(dict.fromkeys(RICH_FEATURES + PAPER_FEATURES))
+    )
     matrix = feature_matrix(alloys, names)
     relevance = np.abs(pearson(matrix, values))
     ranked = np.argsort(-relevance.round(12), kind="stable")
@@ -93,10 +95,12 @@ def evolve(
     folds = grouped_folds(alloys.groups(), max(settings.generators, 5), seed)
     train, unseen = folds[fold % len(folds)]
     train = train[:: 1 + len(train) // MAX_SEARCH_ROWS]
-    known, bounded = alloys[train], not settings.as_published
+    known = alloys[train]
+    bounded = settings.bounded
     inputs = np.column_stack([Scaling.fit(x, bounded=False)(x) for x in feature_matrix(known, names).T])
     weights = system_weights(known) if bounded else None
-    search, history = _transformer(operators, settings, seed * 1000 % 2**31 + fold), []
+    search = _transformer(operators, settings, seed * 1000 % 2**31 + fold)
+    history = []
     for generation in range(1, settings.generations + 1):
         search.set_params(generations=generation).fit(inputs, values[train], sample_weight=weights)
         population = _cap_depth(search, names, settings.max_depth)
@@ -116,7 +120,7 @@ def _transformer(operators: Sequence[str], settings: Settings, seed: int) -> Sym
         population_size=settings.population,
         tournament_size=settings.tournament,
         function_set=[exp if name == "exp" else name for name in operators],
-        init_depth=(2, settings.max_depth if settings.as_published else 4),
+        init_depth=(2, 4 if settings.bounded else settings.max_depth),
         parsimony_coefficient=0.001,
         p_crossover=0.7,
         p_subtree_mutation=0.1,
@@ -166,7 +170,8 @@ def domain_accuracy(source: np.ndarray, target: np.ndarray, parents: np.ndarray)
     values = np.r_[source, target].clip(-10, 10)[:, None]
     is_target = np.arange(len(values)) >= len(source)
     groups = np.unique(parents, return_inverse=True)[1] if len(set(parents)) > 1 else np.arange(len(target))
-    halves, guess = np.r_[np.arange(len(source)), groups] % 2 == 0, np.zeros(len(values), dtype=bool)
+    halves = np.r_[np.arange(len(source)), groups] % 2 == 0
+    guess = np.zeros(len(values), dtype=bool)
     for half in (halves, ~halves):
         if is_target[half].any():
             classifier = LogisticRegression(class_weight="balanced")
@@ -178,9 +183,9 @@ def relevant(
     programs: list[list[Token]], source: Alloys, values: np.ndarray, settings: Settings
 ) -> list[Expression]:
     """Return the expressions that follow the property; noise would fool any discriminator."""
-    expressions = [fit_expression(p, source, values, bounded=not settings.as_published) for p in programs]
+    expressions = [fit_expression(p, source, values, bounded=settings.bounded) for p in programs]
     relevance = pearson(np.column_stack([e(source) for e in expressions]), values)
-    least = LEAST_CORRELATION if settings.as_published else 0.95 * relevance.max()
+    least = 0.95 * relevance.max() if settings.bounded else LEAST_CORRELATION
     return [e for e, r in zip(expressions, relevance, strict=True) if r >= min(least, relevance.max())]
 
 

@@ -1,24 +1,29 @@
 """Adapt a model of a numeric property from a source domain to some target alloys."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from heacore.chemistry.alloys import as_list
-from heacore.data.dataset import TO_HV, Dataset, find_column
-from heacore.data.target import Target, check_seed, choose_preset
+from heacore.data.dataset import Dataset
+from heacore.data.target import Target
 from heacore.errors import InputError
+from heacore.learn.result import Problem, check_seed
 from heacore.learn.scoring import model_card
+from heacore.learn.validation import calibrated, summarize
 from heacore.methods.adaptation import evidence
-from heacore.methods.adaptation.domains import Measured, matching_column, record_domains, virtual_samples
-from heacore.methods.adaptation.holdouts import compare_regressors, cross_validate
+from heacore.methods.adaptation.domains import as_source, virtual_samples
+from heacore.methods.adaptation.holdouts import compare_regressors, source_trials
 from heacore.methods.adaptation.pipeline import Adapter
+from heacore.methods.adaptation.result import Adaptation
 from heacore.methods.adaptation.settings import PRESETS, Settings
 from heacore.methods.adaptation.shift import feature_tables
-from heacore.model import Model, Result
-from heacore.model.storage import COMPANIONS
+from heacore.methods.presets import choose_preset
+from heacore.model.model import Model
+from heacore.model.outputs import NumericOutput
+from heacore.model.result import COMPANIONS
 from heacore.progress import Progress, silent, stage
 
 LEAST_SOURCE_ALLOYS = 20
@@ -35,10 +40,11 @@ def adapt(
     seed: int = 0,
     *,
     target_column: str | None = None,
+    conditions: Sequence[str] | None = None,
     preset: str | Settings = "default",
     holdouts: int | None = None,
     progress: Progress = silent,
-) -> Result:
+) -> Adaptation:
     """Learn features that carry a property from measured source alloys over to the target alloys.
 
     Args:
@@ -47,37 +53,52 @@ def adapt(
             score the models, and then join the training rows of the saved one.
         target: The property's column.
         target_column: Its column among the target alloys, if that has another name.
+        conditions: Further columns to take as inputs, as in `train`.
         preset: "default" or "as-published".
         holdouts: Repeats of the seven-regressor comparison; 0 skips it and saves most of the time.
     """
     check_seed(seed)
     settings = _settings(preset, holdouts)
-    known, wanted, notes = _domains(source, target_alloys, target, target_column)
-    scored = wanted.measured(known.name)
-    origin = Measured(known.data.alloys, known.observed)
-    goal = Measured(scored.alloys, scored.table[known.name].to_numpy(float))
+    source = Dataset.of(source)
+    given = _target_alloys(target_alloys)
+    known = _without(Target.of(source, target, conditions, least=LEAST_SOURCE_ALLOYS), given)
+    wanted = as_source(given, known, source, target_column)
+    goal = replace(known, data=wanted.measured(known.name))
     virtual = virtual_samples(wanted.alloys, np.random.default_rng(seed))
 
-    adapter = Adapter.find(origin, virtual, settings, seed, stage(progress, 0, 0.2))
-    held_out, scores = cross_validate(adapter, virtual, stage(progress, 0.2, 0.35))
-    tables = {"evolution": pd.DataFrame(adapter.evolution), "scores": scores}
-    tables |= feature_tables(adapter, goal, virtual)
-    findings = [_unmeasured(wanted, known)]
-    if len(scored):
+    adapter = Adapter.find(known, virtual, settings, seed, stage(progress, 0, 0.2))
+    trials = source_trials(adapter, virtual, stage(progress, 0.2, 0.35))
+    scores, _, _ = summarize(trials, adapter.output, known, evidence.ADAPTED)
+    tables = feature_tables(adapter, goal, virtual)
+    findings = [_unmeasured(given, known)]
+    if len(goal):
         predicted = evidence.target_predictions(adapter, goal, stage(progress, 0.35, 0.45))
-        tables["scores"] = pd.concat([evidence.target_scores(goal, predicted), scores], ignore_index=True)
-        tables["held_out"] = scored.identity.assign(observed=goal.values, **predicted)
+        scores = pd.concat([evidence.target_scores(goal, predicted), scores], ignore_index=True)
+        tables["held_out"] = goal.data.identity.assign(observed=goal.observed, **predicted)
         findings = evidence.verdict(goal, predicted, known.unit)
     if settings.holdouts:
         tables |= compare_regressors(adapter, goal, virtual, stage(progress, 0.45, 0.97))
 
-    both = replace(known, data=known.data.joined(scored))
-    model = adapter.fit(origin + goal).model(both, model_card("adapt", both.data, tables["scores"]), held_out)
-    tables["predictions"] = wanted.identity.join(model.predict(wanted.alloys))
-    recorded = record_domains(known, wanted, seed) | {"regressor": adapter.regressor} | asdict(settings)
-    findings += notes if adapter.filter_passed else [*notes, _WEAK]
+    both = known.joined(goal.data)
+    model = Model(
+        both, adapter.fit(both), calibrated(adapter.output, trials), model_card("adapt", both, scores)
+    )
     progress(1, "Done")
-    return Result("adapt", tables, recorded, findings, model, _companions(adapter, known))
+    return Adaptation(
+        problem=Problem.of(known, seed),
+        search=settings,
+        regressor=adapter.regressor,
+        target_alloys=wanted.name,
+        target_rows=len(wanted),
+        target_filters=[words for words in wanted.filters if words not in source.filters],
+        scores=scores,
+        evolution=pd.DataFrame(adapter.evolution),
+        predictions=wanted.identity.join(model.predict(wanted)),
+        findings=[*findings, *known.notes, *[_WEAK] * (not adapter.filter_passed)],
+        model=model,
+        companions={name: _companion(adapter, name) for name in COMPANIONS},
+        **tables,
+    )
 
 
 def _settings(preset: str | Settings, holdouts: int | None) -> Settings:
@@ -87,57 +108,38 @@ def _settings(preset: str | Settings, holdouts: int | None) -> Settings:
     return settings if holdouts is None else replace(settings, holdouts=holdouts)
 
 
-def _companions(adapter: Adapter, known: Target) -> dict[str, Model]:
-    """Return the two models whose SHAP values the paper's Figure 7 compares."""
-    fits = {name: adapter.tuned(adapter.regressor, name, adapter.source)[0] for name in COMPANIONS}
-    cards = {name: model_card(f"{adapter.regressor} on {name}", known.data, pd.DataFrame()) for name in fits}
-    return {name: fit.model(known, cards[name]) for name, fit in fits.items()}
+def _companion(adapter: Adapter, feature_set: str) -> Model:
+    """Return one of the two models whose SHAP values the paper's Figure 7 compares."""
+    source = adapter.source
+    fit, _ = adapter.tuned(adapter.regressor, feature_set, source)
+    card = model_card(f"{adapter.regressor} on {feature_set}", source, pd.DataFrame())
+    return Model(source, fit, NumericOutput.for_values(source.observed, "linear"), card)
 
 
-def _domains(
-    source: Dataset | pd.DataFrame,
-    target_alloys: Dataset | pd.DataFrame | Sequence[str],
-    column: str,
-    target_column: str | None,
-) -> tuple[Target, Dataset, list[str]]:
-    """Return the source without the target alloys, and the target alloys with the same column."""
-    known = Target.of(source, column, least=LEAST_SOURCE_ALLOYS)
+def _target_alloys(given: Dataset | pd.DataFrame | Sequence[str]) -> Dataset:
+    if not isinstance(given, Dataset | pd.DataFrame):
+        given = pd.DataFrame({"formula": as_list(given)})
+    if not len(given):
+        raise InputError("There are no target alloys. Give at least one formula.")
+    return Dataset.of(given, "Target alloys")
+
+
+def _without(known: Target, wanted: Dataset) -> Target:
+    """Return the source without the target alloys, noting that and any element that it lacks."""
     if not known.numeric:
         raise InputError(f"Adaptation needs numbers, but '{known.name}' holds text. Choose a numeric column.")
-    if not isinstance(target_alloys, Dataset | pd.DataFrame):
-        target_alloys = pd.DataFrame({"formula": as_list(target_alloys)})
-    wanted, notes = Dataset.of(target_alloys, "Target alloys"), known.findings()
-    if not len(wanted):
-        raise InputError("There are no target alloys. Give at least one formula.")
-    wanted = replace(
-        wanted, table=wanted.table.assign(**{known.name: _measurements(wanted, known, target_column)})
-    )
-    if (shared := known.data.alloys.isin(wanted.alloys)).any():
-        if len(set(known.data.alloys[~shared].groups())) < LEAST_SOURCE_ALLOYS:
-            raise InputError(
-                "The target alloys are also in the source, and without them fewer than "
-                f"{LEAST_SOURCE_ALLOYS} source alloys remain. Choose a source that holds other alloys."
-            )
-        known = Target.of(known.data[~shared], known.name)
+    shared = known.alloys.isin(wanted.alloys)
+    known, notes = known[~shared], list(known.notes)
+    if len(set(known.alloys.groups())) < LEAST_SOURCE_ALLOYS:
+        raise InputError(
+            "The target alloys are also in the source, and without them fewer than "
+            f"{LEAST_SOURCE_ALLOYS} source alloys remain. Choose a source that holds other alloys."
+        )
+    if shared.any():
         notes.append(f"{shared.sum()} source rows are target alloys too, and were removed from the source.")
-    if unseen := ", ".join(sorted(set(wanted.alloys.present) - set(known.data.alloys.present))):
+    if unseen := ", ".join(sorted(set(wanted.alloys.present) - set(known.alloys.present))):
         notes.append(f"No source alloy holds {unseen}, so their effect rests on element properties alone.")
-    return known, wanted, notes
-
-
-def _measurements(wanted: Dataset, known: Target, column: str | None) -> np.ndarray:
-    """Return the target alloys' values of the property, in the source's unit."""
-    name = find_column(column, wanted.table.columns) if column else matching_column(wanted, known)
-    if name is None or wanted.table[name].isna().all():
-        return np.full(len(wanted), np.nan)
-    if not wanted.is_numeric(name):
-        raise InputError(f"'{name}' holds text for the target alloys. Leave unmeasured cells empty.")
-    values, unit = wanted.table[name].to_numpy(float, na_value=np.nan), wanted.unit(name)
-    if unit == known.unit or not (unit and known.unit):
-        return values
-    if not {unit, known.unit} <= set(TO_HV):
-        raise InputError(f"The source is in {known.unit}, but '{name}' is in {unit}. Give both in one unit.")
-    return values * TO_HV[unit] / TO_HV[known.unit]
+    return replace(known, notes=notes)
 
 
 def _unmeasured(wanted: Dataset, known: Target) -> str:

@@ -1,4 +1,4 @@
-"""Balanced-relative density peaks clustering (MTL-AMWO paper, Eq. 12–18), and the plain form."""
+"""Balanced-relative density peaks clustering (MTL-AMWO paper, Eq. 12–18)."""
 
 import heapq
 
@@ -21,27 +21,10 @@ def brdpc(points: np.ndarray, clusters: int | None = None) -> np.ndarray:
     candidates = np.flatnonzero((density > 0) & ~(mutual & (rank < rank[:, None])).any(axis=1))
     if not len(candidates):
         return np.zeros(len(points), dtype=int)
-    separation, _ = _separation(distances[np.ix_(candidates, candidates)], rank[candidates])
+    separation, _ = separations(distances[np.ix_(candidates, candidates)], rank[candidates])
     credibility = _balanced_density(density, near, mutual)[candidates] * separation
-    centres = candidates[_most_credible(credibility, clusters, k)]
+    centres = candidates[most_credible(credibility, clusters, k)]
     return _grow(centres, distances, near, mutual)[inverse]
-
-
-def density_peaks(points: np.ndarray, clusters: int | None = None) -> np.ndarray:
-    """Cluster as Rodriguez and Laio (2014) do: the baseline that BRDPC is meant to beat."""
-    distinct, inverse = np.unique(points, axis=0, return_inverse=True)
-    if len(distinct) < 4:
-        return np.zeros(len(points), dtype=int)
-    distances = cdist(distinct, distinct)
-    density = np.exp(-((distances / np.quantile(distances[distances > 0], 0.02)) ** 2)).sum(axis=1)
-    order = np.argsort(-density, kind="stable")
-    separation, parents = _separation(distances, np.argsort(order))
-    centres = _most_credible(density * separation, clusters, int(np.ceil(np.sqrt(len(distinct)))))
-    labels = np.zeros(len(distinct), dtype=int)
-    labels[centres] = np.arange(len(centres))
-    for point in order[1:][~np.isin(order[1:], centres)]:
-        labels[point] = labels[parents[point]]
-    return labels[inverse]
 
 
 def _balanced_density(density: np.ndarray, near: np.ndarray, mutual: np.ndarray) -> np.ndarray:
@@ -52,7 +35,7 @@ def _balanced_density(density: np.ndarray, near: np.ndarray, mutual: np.ndarray)
     return np.where(counts > 0, relative + mutual.sum(axis=1), 0)
 
 
-def _separation(distances: np.ndarray, rank: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def separations(distances: np.ndarray, rank: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return each point's distance to its nearest denser point, and that point (Eq. 17)."""
     to_denser = np.where(rank < rank[:, None], distances, np.inf)
     separation = to_denser.min(axis=1)
@@ -61,7 +44,7 @@ def _separation(distances: np.ndarray, rank: np.ndarray) -> tuple[np.ndarray, np
     return separation, to_denser.argmin(axis=1)
 
 
-def _most_credible(credibility: np.ndarray, clusters: int | None, limit: int) -> np.ndarray:
+def most_credible(credibility: np.ndarray, clusters: int | None, limit: int) -> np.ndarray:
     count = clusters or min(limit, int((credibility >= credibility.max() / 2).sum()))
     return np.argsort(-credibility, kind="stable")[:count]
 

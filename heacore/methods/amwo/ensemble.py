@@ -14,9 +14,10 @@ from scipy.stats import poisson
 from sklearn import config_context
 from sklearn.tree import DecisionTreeClassifier
 
-from heacore.chemistry.alloys import Alloys
 from heacore.chemistry.features import FIVE_DESCRIPTORS, RICH_FEATURES, feature_matrix
+from heacore.data.target import Target
 from heacore.methods.amwo.settings import Settings
+from heacore.model.model import Fit
 from heacore.model.predictors import Forest
 from heacore.parallel import parallel
 from heacore.progress import Progress, silent
@@ -34,6 +35,7 @@ class Bags:
     Each row has a fixed random key per bag, so a bag keeps its character when rows are added.
     """
 
+    inputs: Fit
     features: np.ndarray
     descriptors: np.ndarray
     classes: np.ndarray  # Class numbers.
@@ -42,20 +44,22 @@ class Bags:
     settings: Settings
 
     @classmethod
-    def draw(
-        cls, alloys: Alloys, classes: np.ndarray, rows: np.ndarray, settings: Settings, rng: Generator
-    ) -> Self:
+    def draw(cls, target: Target, rows: np.ndarray, settings: Settings, rng: Generator) -> Self:
         """Draw the bags, and order them by mean δ so that nearby numbers mean similar bags."""
-        features = feature_matrix(alloys, feature_names(settings)).astype(np.float32)
-        keys = rng.random((settings.bags, len(alloys)))
-        bags = cls(features, feature_matrix(alloys, FIVE_DESCRIPTORS), classes, keys, rows, settings)
+        inputs = Fit.on(FIVE_DESCRIPTORS if settings.inputs == "five" else RICH_FEATURES, target)
+        features = inputs.featurize(target.samples).astype(np.float32)
+        classes = np.unique(target.observed, return_inverse=True)[1]
+        keys = rng.random((settings.bags, len(target)))
+        bags = cls(
+            inputs, features, feature_matrix(target.alloys, FIVE_DESCRIPTORS), classes, keys, rows, settings
+        )
         return replace(bags, keys=keys[np.argsort(bags.statistics()[:, 2])])
 
     def members(self, bag: int) -> tuple[np.ndarray, np.ndarray]:
         """Return a bag's rows and how often each was drawn."""
         groups = [self.rows[self.classes[self.rows] == c] for c in np.unique(self.classes[self.rows])]
         sizes = [len(group) for group in groups]
-        if self.settings.as_published:
+        if self.settings.bagging == "undersample":
             rows = np.concatenate([g[np.argsort(self.keys[bag, g])[: min(sizes)]] for g in groups])
             return rows, np.ones(len(rows))
         per_class = min(max(sizes) * BAG_SHARE, MAX_PER_CLASS)  # Drawn with replacement.
@@ -78,11 +82,12 @@ class Bags:
         # One weightless row per class keeps every class in every tree's output.
         every_class = np.arange(self.classes.max() + 1)
         inputs = np.vstack([self.features[rows], self.features[rows[:1]].repeat(len(every_class), axis=0)])
-        classes, weights = np.r_[self.classes[rows], every_class], np.r_[weights, np.zeros(len(every_class))]
+        classes = np.r_[self.classes[rows], every_class]
+        weights = np.r_[weights, np.zeros(len(every_class))]
         with config_context(skip_parameter_validation=True):
             return [
                 DecisionTreeClassifier(
-                    splitter="best" if s.as_published else "random",
+                    splitter="best" if s.inputs == "five" else "random",
                     max_depth=s.depths[depth],
                     min_samples_leaf=s.leaf_sizes[leaf],
                     max_features=s.feature_counts[features],
@@ -91,20 +96,18 @@ class Bags:
                 for tree in range(s.trees)
             ]
 
-    def forest(self, slots: np.ndarray, rows: np.ndarray) -> Forest:
+    def fit(self, slots: np.ndarray, rows: np.ndarray) -> Fit:
         """Fit a decoded walrus on these rows."""
         bags = replace(self, rows=rows)
         trees = [tree for slot in slots.tolist() for tree in bags.grow(*slot)]
         forest = Forest.from_trees(trees, 1 / len(trees))
-        return replace(forest, leaves=forest.leaves * bags.vote_weights())
+        return replace(self.inputs, predictors=[replace(forest, leaves=forest.leaves * bags.vote_weights())])
 
     def vote_weights(self) -> np.ndarray:
         sizes = np.bincount(self.classes[self.rows], minlength=self.classes.max() + 1).clip(1)
-        return np.ones(len(sizes)) if self.settings.as_published else (sizes / sizes.max()) ** -TILT
-
-
-def feature_names(settings: Settings) -> tuple[str, ...]:
-    return FIVE_DESCRIPTORS if settings.as_published else RICH_FEATURES
+        return (
+            np.ones(len(sizes)) if self.settings.bagging == "undersample" else (sizes / sizes.max()) ** -TILT
+        )
 
 
 def _draws(keys: np.ndarray, rate: float) -> np.ndarray:
@@ -116,12 +119,14 @@ def _draws(keys: np.ndarray, rate: float) -> np.ndarray:
 def canonical(positions: np.ndarray, settings: Settings) -> np.ndarray:
     """Return walruses × slots × 4, with repeated bags moved on and the slots sorted by bag."""
     slots = positions.reshape(len(positions), settings.slots, 4).copy()
-    walrus, used = np.arange(len(slots)), np.zeros((len(slots), settings.bags), dtype=bool)
+    walrus = np.arange(len(slots))
+    used = np.zeros((len(slots), settings.bags), dtype=bool)
     for slot in range(settings.slots):
         wanted = np.minimum(slots[:, slot, 0] * settings.bags, settings.bags - 1).astype(int)
         detour = (np.arange(settings.bags) - wanted[:, None]) % settings.bags + settings.bags * used
         bag = detour.argmin(axis=1)
-        used[walrus, bag], slots[:, slot, 0] = True, (bag + 0.5) / settings.bags
+        used[walrus, bag] = True
+        slots[:, slot, 0] = (bag + 0.5) / settings.bags
     return np.take_along_axis(slots, np.argsort(slots[:, :, :1], axis=1), axis=1)
 
 
@@ -133,8 +138,8 @@ def decode(positions: np.ndarray, settings: Settings) -> np.ndarray:
 class Validator:
     """Measures any walrus on the validation rows without fitting a tree.
 
-    Every possible slot is grown once, to full depth. A tree cut at a lesser depth is the tree
-    that would have been grown to that depth, so one fit serves all depths.
+    Every possible slot is grown once, to full depth. A tree cut at a lesser depth stands in for one
+    grown to that depth: it is drawn in the same way, though from other random numbers.
     """
 
     def __init__(self, bags: Bags, rows: np.ndarray, progress: Progress = silent) -> None:
@@ -143,7 +148,7 @@ class Validator:
         self.classes = bags.classes[rows]
         counts = np.bincount(self.classes)
         balanced = 1 / (counts[self.classes] * np.count_nonzero(counts))
-        self.weights = np.full(len(rows), 1 / len(rows)) if self.settings.as_published else balanced
+        self.weights = np.full(len(rows), 1 / len(rows)) if self.settings.fitness == "estimated" else balanced
         tasks = [(bags, bag, rows) for bag in range(self.settings.bags)]
         votes = parallel(_votes, tasks, progress, "Growing trees on each bag")
         self.votes = np.array(list(votes))  # bag × depth × leaf × features × class × row
@@ -157,7 +162,8 @@ class Validator:
 def _votes(bags: Bags, bag: int, rows: np.ndarray) -> np.ndarray:
     _, depths, leaves, features = bags.settings.levels
     votes = np.zeros((depths, leaves, features, bags.classes.max() + 1, len(rows)), dtype=np.float32)
-    inputs, limits = np.ascontiguousarray(bags.features[rows]), np.array(bags.settings.depths)[:, None]
+    inputs = np.ascontiguousarray(bags.features[rows])
+    limits = np.array(bags.settings.depths)[:, None]
     for leaf, count in product(range(leaves), range(features)):
         for estimator in bags.grow(bag, depths - 1, leaf, count):
             paths = estimator.tree_.decision_path(inputs)

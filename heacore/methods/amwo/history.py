@@ -1,17 +1,15 @@
-"""The history library: one file per solved problem, beside those that ship with the package."""
+"""Solved problems that a search can borrow from, and those that ship with the package."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 
 from heacore.chemistry.alloys import Alloys
 from heacore.chemistry.elements import TABLES
 from heacore.data.dataset import Dataset
-from heacore.errors import InputError
-from heacore.files import digest, home, read_json, reading, to_json, write_files
+from heacore.files import digest, read_json, to_json
 from heacore.methods.amwo.settings import Settings
 
 SEEDED = TABLES / "history.json"
@@ -49,29 +47,8 @@ class History:
         return self
 
 
-def library_folder() -> Path:
-    return home() / "history"
-
-
 def seeded_library() -> list[History]:
     return [History(**entry) for entry in read_json(SEEDED)["entries"]]
-
-
-def load_library() -> tuple[list[History], list[str]]:
-    """Return every readable history, and a message for each damaged file."""
-    entries = seeded_library()
-    problems = []
-    for path in sorted(library_folder().glob("*.json")):
-        try:
-            with reading(path):
-                entries.append(History(**read_json(path)).check())
-        except InputError:
-            problems.append(f"The history file {path.name} is damaged or too new, and was not used.")
-    return entries, problems
-
-
-def remember(entry: History) -> None:
-    write_files(library_folder(), {f"{entry.key}.json": to_json(asdict(entry))})
 
 
 def usual_components(data: Dataset) -> int:
@@ -92,5 +69,7 @@ def eligible(library: Sequence[History], seen: Dataset, test: Alloys, settings: 
         and not Alloys.parse(entry.formulas).isin(test).any()
     ]
     components = usual_components(seen)
-    gap = 0 if settings.as_published else min((abs(e.components - components) for e in usable), default=0)
+    gap = (
+        0 if settings.rules == "printed" else min((abs(e.components - components) for e in usable), default=0)
+    )
     return [entry for entry in usable if abs(entry.components - components) == gap]

@@ -25,7 +25,8 @@ class MetaLearner:
     """Trained on random ensembles that were measured, and checked on others."""
 
     def __init__(self, measure: Validator, statistics: np.ndarray, rng: np.random.Generator) -> None:
-        self.settings, self.statistics = measure.settings, statistics
+        self.settings = measure.settings
+        self.statistics = statistics
         self.samples = rng.random((self.settings.meta_samples, 4 * self.settings.slots))
         self.measured = measure(self.samples)
         inputs = meta_features(self.samples, statistics, self.settings)

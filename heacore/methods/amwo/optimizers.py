@@ -1,7 +1,7 @@
 """The walrus optimizer (WO), its adaptive-migration form (AMWO) and differential evolution.
 
 Each maximizes a batched fitness over a box and spends one evaluation per member per `step`, so
-equal populations and iterations are equal budgets. `as_published` restores the printed rules.
+equal populations and iterations are equal budgets. `printed` restores the papers' own rules.
 """
 
 from collections.abc import Callable
@@ -24,14 +24,15 @@ class Optimizer:
         *,
         size: int = 40,
         iterations: int = 100,
-        as_published: bool = False,
+        printed: bool = False,
     ) -> None:
         self.fitness, self.rng = fitness, rng
         self.low, self.high = bounds
-        self.iterations, self.as_published = iterations, as_published
+        self.iterations, self.printed = iterations, printed
         self.positions = rng.uniform(self.low, self.high, (size, len(self.low)))
         self.scores = np.full(size, -np.inf)
-        self.leaders, self.leader_scores = self.positions[:2].copy(), np.full(2, -np.inf)
+        self.leaders = self.positions[:2].copy()
+        self.leader_scores = np.full(2, -np.inf)
         self.iteration = 0
         self.migrations = 0
 
@@ -48,7 +49,8 @@ class Optimizer:
         self.positions[members] = np.clip(positions, self.low, self.high)
 
     def _update_leaders(self, positions: np.ndarray, scores: np.ndarray) -> None:
-        positions, scores = np.vstack([self.leaders, positions]), np.r_[self.leader_scores, scores]
+        positions = np.vstack([self.leaders, positions])
+        scores = np.r_[self.leader_scores, scores]
         best = np.argsort(-scores, kind="stable")[:2]
         self.leaders, self.leader_scores = positions[best], scores[best]
 
@@ -88,8 +90,10 @@ class Walrus(Optimizer):
 
     def _move(self) -> np.ndarray:
         progress = (self.iteration - 1) / self.iterations
-        alpha, beta = 1 - progress, 1 / (1 + np.exp(10 * (progress - 0.5)))
-        swing, safety = self.rng.uniform(-1, 1), self.rng.random()
+        alpha = 1 - progress
+        beta = 1 / (1 + np.exp(10 * (progress - 0.5)))
+        swing = self.rng.uniform(-1, 1)
+        safety = self.rng.random()
         danger = abs(2 * alpha * swing)
         if self._stagnant() or danger >= 1:
             return self._migrate(beta)
@@ -102,7 +106,7 @@ class Walrus(Optimizer):
 
     @property
     def _anchor(self) -> np.ndarray | float:
-        return 0.0 if self.as_published else self.leaders[0]
+        return 0.0 if self.printed else self.leaders[0]
 
     def _migrate(self, beta: float) -> np.ndarray:
         self.migrations += 1
@@ -110,14 +114,17 @@ class Walrus(Optimizer):
         return x + beta * self.rng.random() ** 2 * (self.rng.permutation(x) - self.rng.permutation(x))
 
     def _roost(self, alpha: float) -> np.ndarray:
-        pairs, best = round(0.45 * len(self.positions)), self.leaders[0]
+        pairs = round(0.45 * len(self.positions))
+        best = self.leaders[0]
         self._halton = self._halton or qmc.Halton(len(best), rng=self.rng)
         males = self.low + (self.high - self.low) * self._halton.random(pairs)
-        females, young = self.positions[pairs : 2 * pairs], self.positions[2 * pairs :]
+        females = self.positions[pairs : 2 * pairs]
+        young = self.positions[2 * pairs :]
         females = females + alpha * (males - females) + (1 - alpha) * (best - females)
         u, v = self.rng.normal(size=(2, *young.shape))
         levy = 0.05 * LEVY_SIGMA * u / np.abs(v) ** (2 / 3)
-        distress, anchor = self.rng.random((len(young), 1)), self._anchor
+        distress = self.rng.random((len(young), 1))
+        anchor = self._anchor
         young = anchor + distress * (best - anchor + (young - anchor) * (levy - 1))
         return np.vstack([males, females, young])
 
@@ -140,13 +147,16 @@ class AdaptiveWalrus(Walrus):
     """
 
     least_gain, stagnation_limit = 0.01, 5  # The paper's η − 1 and ε.
-    _stalled, _last_mean = 0, -np.inf
+    _stalled = 0
+    _last_mean = -np.inf
 
     def _stagnant(self) -> bool:
-        mean, last = float(self.scores.mean()), self._last_mean
+        mean = float(self.scores.mean())
+        last = self._last_mean
         gained = np.isinf(last) or mean - last > self.least_gain * max(abs(last), 1e-12)
-        self._last_mean, self._stalled = mean, 0 if gained else self._stalled + 1
+        self._last_mean = mean
+        self._stalled = 0 if gained else self._stalled + 1
         forced = self._stalled > self.stagnation_limit and self.iteration <= self.iterations / 2
-        if forced and not self.as_published:
+        if forced and not self.printed:
             self._stalled = 0
         return forced

@@ -54,9 +54,9 @@ class Search:
             self.rng,
             size=s.population,
             iterations=s.iterations,
-            as_published=s.as_published,
+            printed=s.rules == "printed",
         )
-        if not s.as_published:
+        if s.fitness == "measured":
             proposals = self.rng.random((PROPOSALS * s.population, 4 * s.slots))
             self.optimizer.positions = proposals[np.argsort(-meta(proposals))[: s.population]]
         self.interval = max(1, int(np.ceil(self.rng.random() * s.iterations)))  # The paper's ⌈μT⌉.
@@ -65,7 +65,7 @@ class Search:
         self.transfer: dict[str, Any] = {"history": "", "similarity": np.nan, "replaced": 0}
 
     def _fitness(self, positions: np.ndarray) -> np.ndarray:
-        scores = (self.meta if self.settings.as_published else self.measure)(positions)
+        scores = (self.meta if self.settings.fitness == "estimated" else self.measure)(positions)
         self.visited.append((positions.copy(), scores))
         return scores
 
@@ -90,14 +90,14 @@ class Search:
         if not self.histories:
             return
         offered = [meta_features(np.array(h.solutions), np.array(h.statistics), s) for h in self.histories]
-        match = best_match(points, offered, self.method.cluster, as_published=s.as_published)
+        match = best_match(points, offered, self.method.cluster, printed=s.rules == "printed")
         history = self.histories[match.index]
         others = np.delete(np.arange(s.population), optimizer.scores.argmax())
         chosen = self.rng.choice(others, match.replacements(s.population), replace=False)
         ours = canonical(optimizer.positions[chosen], s)
         theirs = canonical(np.array(history.solutions)[match.nearest[chosen]], s)
         # Only tree parameters carry over: bag numbers mean nothing in another problem.
-        ours[:, :, 1:] = transferred(ours[:, :, 1:], theirs[:, :, 1:], self.rng, as_published=s.as_published)
+        ours[:, :, 1:] = transferred(ours[:, :, 1:], theirs[:, :, 1:], self.rng, printed=s.rules == "printed")
         optimizer.replace(chosen, ours.reshape(len(chosen), -1))
         self.transfer = {"history": history.name, "similarity": match.similarity, "replaced": len(chosen)}
 

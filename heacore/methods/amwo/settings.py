@@ -1,6 +1,7 @@
 """The two presets of MTL-AMWO."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -8,8 +9,10 @@ class Settings:
     """Sizes and rules of one run.
 
     Attributes:
-        as_published: Five descriptors, undersampled bags, the meta-learner's estimate as fitness,
-            and the printed update and transfer rules.
+        inputs: The paper's "five" descriptors with best splits, or "rich" ones with random thresholds.
+        bagging: "undersample" each class to the smallest, or "resample" them with replacement.
+        fitness: The accuracy that the meta-learner has "estimated", or the "measured" balanced accuracy.
+        rules: For moves, stagnation and transfer: as "printed", or "anchored" on the best walrus.
         slots: Members of an ensemble (the paper's R); each is `trees` CARTs on one bag.
         depths, leaf_sizes, feature_counts: The levels that a walrus chooses among.
         meta_samples: Random ensembles measured to train the meta-learner (K).
@@ -17,7 +20,11 @@ class Settings:
         repeats: Seeds per optimizer.
     """
 
-    as_published: bool = False
+    preset: str = "default"
+    inputs: Literal["five", "rich"] = "rich"
+    bagging: Literal["undersample", "resample"] = "resample"
+    fitness: Literal["estimated", "measured"] = "measured"
+    rules: Literal["printed", "anchored"] = "anchored"
     bags: int = 24
     slots: int = 12
     trees: int = 8
@@ -43,7 +50,11 @@ class Settings:
 PRESETS = {
     "default": Settings(),
     "as-published": Settings(
-        as_published=True,
+        preset="as-published",
+        inputs="five",
+        bagging="undersample",
+        fitness="estimated",
+        rules="printed",
         bags=30,
         slots=5,
         trees=1,

@@ -52,7 +52,8 @@ def clusters(search: Search) -> pd.DataFrame:
 
 def findings(scores: pd.DataFrame, search: Search) -> list[str]:
     """Sum up a run; the first row of `scores` and `search` are those of the method that it keeps."""
-    best, transfer = scores.model[scores.balanced_accuracy.idxmax()], search.transfer
+    best = scores.model[scores.balanced_accuracy.idxmax()]
+    transfer = search.transfer
     matched = (
         "No history fitted this problem without having seen its test alloys, so nothing was transferred."
     )

@@ -1,24 +1,28 @@
 """Run MTL-AMWO beside its rivals, score them once on untouched rows, and refit the winner."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from heacore.data.target import LEAST_PER_CLASS, Target, rare_classes
+from heacore.data.target import LEAST_PER_CLASS, Target
 from heacore.errors import InputError
 from heacore.learn.baselines import baselines
+from heacore.learn.result import Problem
 from heacore.learn.scoring import model_card
+from heacore.learn.validation import Learner, calibrated, cross_validate
 from heacore.methods.amwo import tables
-from heacore.methods.amwo.ensemble import Bags, Validator, decode, feature_names
+from heacore.methods.amwo.ensemble import Bags, Validator, decode
 from heacore.methods.amwo.history import History, eligible
 from heacore.methods.amwo.meta import MetaLearner
+from heacore.methods.amwo.result import EnsembleSearch
 from heacore.methods.amwo.search import FINALISTS, METHODS, Method, Search
 from heacore.methods.amwo.settings import Settings
-from heacore.model import Model, Result
-from heacore.model.outputs import HeldOut
+from heacore.model.model import Model
+from heacore.model.outputs import ClassOutput
 from heacore.parallel import parallel
 from heacore.progress import Progress, silent, stage
 from heacore.stats import grouped_folds
@@ -27,15 +31,16 @@ RANDOM_SEARCH = "Random search"
 
 
 @dataclass(frozen=True)
-class Split:
+class Partition:
     train: np.ndarray
     validation: np.ndarray
     test: np.ndarray
 
     @classmethod
-    def of(cls, target: Target, seed: int, test: np.ndarray | None = None) -> "Split":
+    def of(cls, target: Target, seed: int, test: np.ndarray | None = None) -> "Partition":
         """Split 60/20/20 by class, keeping repeats of a composition together."""
-        groups, labels = target.data.alloys.groups(), target.observed
+        groups = target.data.alloys.groups()
+        labels = target.observed
         test = grouped_folds(groups, 5, seed, labels)[0][1] if test is None else test
         rest = np.flatnonzero(~np.isin(groups, groups[test]))
         train, validation = grouped_folds(groups[rest], 4, seed, labels[rest])[0]
@@ -60,7 +65,7 @@ def train_mtl_amwo(
     test: np.ndarray | None = None,
     methods: Mapping[str, Method] = METHODS,
     progress: Progress = silent,
-) -> tuple[Result, History]:
+) -> tuple[EnsembleSearch, History]:
     """Return the result, and the entry that this run adds to the history library.
 
     Args:
@@ -68,12 +73,13 @@ def train_mtl_amwo(
         methods: Searches to compare. The first one's ensemble becomes the model.
     """
     _check(target)
-    split, rng, alloys = Split.of(target, seed, test), np.random.default_rng(seed), target.data.alloys
-    bags = Bags.draw(alloys, np.unique(target.observed, return_inverse=True)[1], split.train, settings, rng)
+    split = Partition.of(target, seed, test)
+    rng = np.random.default_rng(seed)
+    bags = Bags.draw(target, split.train, settings, rng)
     measure = Validator(bags, split.validation, stage(progress, 0, 0.3))
     meta = MetaLearner(measure, bags.statistics(), rng)
-    seen = target.training[split.seen]
-    histories = eligible(library, seen, alloys[split.test], settings)
+    seen = target.data[split.seen]
+    histories = eligible(library, seen, target.alloys[split.test], settings)
     searches = {
         name: [Search(method, measure, meta, histories, [seed, repeat]) for repeat in range(settings.repeats)]
         for name, method in methods.items()
@@ -81,27 +87,34 @@ def train_mtl_amwo(
     convergence = _race(searches, settings, stage(progress, 0.3, 0.85))
 
     progress(0.85, "Scoring on the test alloys")
-    chosen, ours = _choose(searches, measure, meta, rng), next(iter(methods))
-    search, slots = searches[ours][0], chosen[ours].slots
-    found = _test(target, split, bags, chosen, seed) | {
-        "convergence": convergence,
-        "meta_learner": pd.DataFrame(meta.check),
-        "transfer": tables.transfers(searches),
-        "ensemble": tables.ensemble(slots, bags),
-        "clusters": tables.clusters(search),
-    }
+    chosen = _choose(searches, measure, meta, rng)
+    ours = next(iter(methods))
+    search = searches[ours][0]
+    scores, by_components, held_out = _test(target, split, bags, chosen, seed)
     entry = search.history(seen)
-    recorded = target.record(seed) | asdict(settings)
-    recorded |= {"histories": [history.key for history in histories], "history_entry": entry.key}
-    findings = tables.findings(found["scores"], search) + target.findings()
-    model = _final_model(target, split, bags, slots, found["scores"], seed)
-    return Result("mtl-amwo", found, recorded, findings, model), entry
+    result = EnsembleSearch(
+        problem=Problem.of(target, seed),
+        search=settings,
+        histories=[history.key for history in histories],
+        history_entry=entry.key,
+        scores=scores,
+        by_components=by_components,
+        held_out=held_out,
+        convergence=convergence,
+        meta_learner=pd.DataFrame(meta.check),
+        transfer=tables.transfers(searches),
+        ensemble=tables.ensemble(chosen[ours].slots, bags),
+        clusters=tables.clusters(search),
+        findings=[*tables.findings(scores, search), *target.notes],
+        model=_final_model(target, split.seen, partial(bags.fit, chosen[ours].slots), scores, seed),
+    )
+    return result, entry
 
 
 def _check(target: Target) -> None:
     if target.numeric:
         raise InputError(f"MTL-AMWO predicts classes, but '{target.name}' is numeric. Use the auto method.")
-    if rare := rare_classes(target):
+    if rare := target.rare_classes():
         listing = ", ".join(f"{label} has {count}" for label, count in rare.items())
         raise InputError(
             f"A class is too small to split: {listing}, and each needs {LEAST_PER_CLASS} different alloys. "
@@ -111,7 +124,9 @@ def _check(target: Target) -> None:
 
 def _race(searches: dict[str, list[Search]], settings: Settings, progress: Progress) -> pd.DataFrame:
     """Advance every search in step, so that the curves grow together at equal budgets."""
-    measure = {"measure": "estimated accuracy" if settings.as_published else "measured balanced accuracy"}
+    measure = {
+        "measure": "estimated accuracy" if settings.fitness == "estimated" else "measured balanced accuracy"
+    }
     curves = []
     for iteration in range(1, settings.iterations + 1):
         rows = [
@@ -130,7 +145,7 @@ def _choose(
     """Return each method's best measured ensemble, and that of a random search with the same budget."""
     s = measure.settings
     candidates = {name: [search.finalists() for search in repeats] for name, repeats in searches.items()}
-    budget = s.repeats * (FINALISTS if s.as_published else s.population * s.iterations)
+    budget = s.repeats * (FINALISTS if s.fitness == "estimated" else s.population * s.iterations)
     candidates[RANDOM_SEARCH] = [rng.random((budget, 4 * s.slots))]
     return {name: _best(np.vstack([meta.samples, *found]), measure) for name, found in candidates.items()}
 
@@ -141,36 +156,33 @@ def _best(positions: np.ndarray, measure: Validator) -> Choice:
 
 
 def _test(
-    target: Target, split: Split, bags: Bags, chosen: dict[str, Choice], seed: int
-) -> dict[str, pd.DataFrame]:
+    target: Target, split: Partition, bags: Bags, chosen: dict[str, Choice], seed: int
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     """Refit each method's ensemble on the rows that it has seen, and score it once on the rest."""
-    alloys, labels, test = target.data.alloys, target.observed, split.test
-    forests = parallel(bags.forest, [(choice.slots, split.seen) for choice in chosen.values()])
+    test = target[split.test]
+    fits = parallel(bags.fit, [(choice.slots, split.seen) for choice in chosen.values()])
+    classes = np.unique(target.observed)
     predicted = {
-        name: np.unique(labels)[forest(bags.features[test]).argmax(axis=1)]
-        for name, forest in zip(chosen, forests, strict=True)
+        name: classes[fit(test.samples).argmax(axis=1)] for name, fit in zip(chosen, fits, strict=True)
     }
-    predicted |= baselines(alloys[split.seen], labels[split.seen], alloys[test], seed=seed)
-    by_components = tables.scores_by_components(labels[test], predicted, alloys.components[test])
+    predicted |= baselines(target[split.seen], test.samples, seed=seed)
+    by_components = tables.scores_by_components(test.observed, predicted, test.alloys.components)
     scores = by_components[by_components.components == tables.ALL_ALLOYS].drop(columns="components")
     scores["validation_score"] = scores.model.map({name: choice.score for name, choice in chosen.items()})
-    held_out = target.data[test].identity.assign(observed=labels[test])
-    held_out["predicted"] = next(iter(predicted.values()))
-    return {"scores": scores, "by_components": by_components, "held_out": held_out}
+    held_out = test.data.identity.assign(observed=test.observed, predicted=next(iter(predicted.values())))
+    return scores, by_components, held_out
 
 
 def _final_model(
-    target: Target, split: Split, bags: Bags, slots: np.ndarray, scores: pd.DataFrame, seed: int
+    target: Target, seen: np.ndarray, learner: Learner, scores: pd.DataFrame, seed: int
 ) -> Model:
     """Calibrate by cross-validation inside the training and validation rows; then use every row."""
-    labels, seen = target.observed, split.seen
-    folds = grouped_folds(target.data.alloys.groups()[seen], 4, seed, labels[seen])
-    fits, checks = [seen[train] for train, _ in folds], [seen[test] for _, test in folds]
-    *forests, final = parallel(bags.forest, [(slots, rows) for rows in [*fits, np.arange(len(labels))]])
-    raw = np.vstack([forest(bags.features[rows]) for forest, rows in zip(forests, checks, strict=True)])
-    output = target.class_output()
+    folds = grouped_folds(target.alloys.groups()[seen], 4, seed, target.observed[seen])
+    trials = cross_validate(
+        learner, target, {"": [(seen[train], seen[test]) for train, test in folds]}, seed=None
+    )
+    output = ClassOutput.for_labels(target.observed)
     output = replace(output, lift=np.ones_like(output.lift))  # The bags are balanced already.
-    output = output.calibrated([HeldOut(raw, labels[np.concatenate(checks)], np.zeros(len(raw)))])
-    card = model_card("mtl-amwo", target.data, scores)
-    card["limits"].append("Its bags are class-balanced, so its probabilities lean towards rare classes.")
-    return Model(target.name, feature_names(bags.settings), [final], output, target.training, card=card)
+    lean = "Its bags are class-balanced, so its probabilities lean towards rare classes."
+    card = model_card("mtl-amwo", target, scores, lean)
+    return Model(target, learner(np.arange(len(target))), calibrated(output, trials), card)

@@ -33,11 +33,7 @@ def unit_scaled(*samples: np.ndarray) -> list[np.ndarray]:
 
 
 def best_match(
-    target: np.ndarray,
-    histories: Sequence[np.ndarray],
-    cluster: Clustering = brdpc,
-    *,
-    as_published: bool = False,
+    target: np.ndarray, histories: Sequence[np.ndarray], cluster: Clustering = brdpc, *, printed: bool = False
 ) -> Match:
     """Compare clusters by MMD. The printed similarity, 1/MMD, is unbounded; ours is exp(−4·MMD)."""
     target, *sources = unit_scaled(target, *histories)
@@ -48,7 +44,7 @@ def best_match(
         offered = _clusters(source, cluster)
         gaps.append(fmean(min(mmd(ours, theirs, width) for theirs in offered) for ours in wanted))
     index = int(np.argmin(gaps))
-    similarity = 1 / max(gaps[index], 1e-12) if as_published else np.exp(-4 * gaps[index])
+    similarity = 1 / max(gaps[index], 1e-12) if printed else np.exp(-4 * gaps[index])
     return Match(index, float(similarity), cdist(target, sources[index]).argmin(axis=1))
 
 
@@ -58,11 +54,11 @@ def _clusters(points: np.ndarray, cluster: Clustering) -> list[np.ndarray]:
 
 
 def transferred(
-    ours: np.ndarray, theirs: np.ndarray, rng: np.random.Generator, *, as_published: bool = False
+    ours: np.ndarray, theirs: np.ndarray, rng: np.random.Generator, *, printed: bool = False
 ) -> np.ndarray:
     """Draw new solutions around the borrowed ones. As printed, Eq. 21 centres them on our own."""
     steps = rng.normal(size=(len(ours),) + (1,) * (ours.ndim - 1)) * (ours - theirs)
-    return ours + steps if as_published else theirs + 0.5 * steps
+    return ours + steps if printed else theirs + 0.5 * steps
 
 
 class Representatives:

@@ -5,16 +5,18 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from heacore.chemistry.names import symbol
 from heacore.chemistry.phases import in_phase_order
+from heacore.model.prediction import Column
 from heacore.workbench.charts.chart import GREY, Axis, Chart, Series, styles
-from heacore.workbench.labels import in_sentence, label, symbol
+from heacore.workbench.labels import in_sentence, label
 
 MAX_POINTS = 3000  # Per scatter plot; its table keeps every row.
 _BLUES = ("#F7FBFF", "#9ECAE1", "#4292C6", "#08306B")
 
 
 def short_label(name: str) -> str:
-    main, subscript = symbol(name)
+    main, subscript = ("HV", "") if name == "hardness" else symbol(name)
     return f"{main}_{{{subscript}}}" if subscript else main
 
 
@@ -29,9 +31,11 @@ def _offsets(count: int) -> tuple[np.ndarray, float]:
 
 def bars(title: str, table: pd.DataFrame, category: str, value: str, *, horizontal: bool = False) -> Chart:
     """Draw one bar per row and column of a wide table, whose index holds the categories."""
-    (offsets, width), series = _offsets(table.shape[1]), []
+    (offsets, width) = _offsets(table.shape[1])
+    series = []
     for offset, (name, style) in zip(offsets, styles(list(table)).items(), strict=True):
-        at, legend = np.arange(len(table)) + offset, name if table.shape[1] > 1 else ""
+        at = np.arange(len(table)) + offset
+        legend = name if table.shape[1] > 1 else ""
         layer = Series("bars", at, table[name], legend, style, size=width, text=table.index)
         series.append(replace(layer, kind="hbars", x=layer.y, y=layer.x) if horizontal else layer)
     names = [str(name) for name in table.index]
@@ -44,8 +48,10 @@ def bars(title: str, table: pd.DataFrame, category: str, value: str, *, horizont
 
 
 def boxes(title: str, table: pd.DataFrame, category: str, group: str, value: str, unit: str = "") -> Chart:
-    categories, groups = list(table[category].unique()), styles(list(table[group].unique()))
-    (offsets, width), series = _offsets(len(groups)), []
+    categories = list(table[category].unique())
+    groups = styles(list(table[group].unique()))
+    (offsets, width) = _offsets(len(groups))
+    series = []
     for offset, (name, style) in zip(offsets, groups.items(), strict=True):
         rows = table[table[group] == name]
         at = rows[category].map(categories.index) + offset
@@ -54,7 +60,8 @@ def boxes(title: str, table: pd.DataFrame, category: str, group: str, value: str
 
 
 def scatter(title: str, table: pd.DataFrame, x: str, y: str, group: str | None = None) -> Chart:
-    shown, series = thinned(table), []
+    shown = thinned(table)
+    series = []
     names = shown[group].astype(str) if group else pd.Series("", shown.index)
     size = 1 if len(shown) < 300 else 0.75
     for name, style in styles(in_phase_order(names.dropna().unique())).items():
@@ -66,7 +73,8 @@ def scatter(title: str, table: pd.DataFrame, x: str, y: str, group: str | None =
 
 def parity(title: str, table: pd.DataFrame, quantity: str, group: str | None = None) -> Chart:
     """Draw `predicted` against `observed`, with the line on which they agree."""
-    chart, values = scatter(title, table, "observed", "predicted", group), table[["observed", "predicted"]]
+    chart = scatter(title, table, "observed", "predicted", group)
+    values = table[["observed", "predicted"]]
     ends = [values.min(axis=None), values.max(axis=None)]
     quantity = in_sentence(quantity)
     series = [Series("guide", ends, ends, style=GREY), *chart.series]
@@ -118,6 +126,6 @@ def convergence(title: str, table: pd.DataFrame, x: str, y: str) -> Chart:
 
 def estimates(title: str, table: pd.DataFrame, category: str, value: str, axis: str) -> Chart:
     """Draw a point per row, with its interval from the `_low` and `_high` columns."""
-    names, low, high = list(table[category]), table[f"{value}_low"], table[f"{value}_high"]
+    names, low, high = list(table[category]), *(table[Column(value, end).name] for end in ("low", "high"))
     points = Series("points", table[value], range(len(table)), low=low, high=high, text=names, size=1.2)
     return Chart(title, [points], table, Axis(axis), Axis.downwards("", names), aspect=0.8)

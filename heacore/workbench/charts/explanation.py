@@ -6,19 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from heacore.model import Result
+from heacore.data.properties import measure
 from heacore.workbench.charts import basic
 from heacore.workbench.charts.chart import BLUE, GREY, INK, RED, Axis, Chart, Series
-from heacore.workbench.labels import label, measure, unitless_label, with_unit
+from heacore.workbench.labels import label, unitless_label
 
 SHOWN = 12
 _LOW_TO_HIGH = ("#56B4E9", "#7A5195", "#7F0000")
-
-
-def quantity(result: Result, output: str) -> str:
-    if result.settings["classes"]:
-        return f"probability of {output}"
-    return with_unit(output, result.unit)
 
 
 def with_meanings(table: pd.DataFrame) -> pd.DataFrame:
@@ -70,18 +64,24 @@ def dependence(table: pd.DataFrame, quantity: str, feature: str) -> Chart:
 
 def _signed_bars(values: np.ndarray, starts: np.ndarray) -> Iterator[Series]:
     for name, style, keep in (("Raises", RED, values >= 0), ("Lowers", BLUE, values < 0)):
-        rows, text = np.flatnonzero(keep), [f"{value:+.3g}" for value in values[keep]]
+        rows = np.flatnonzero(keep)
+        text = [f"{value:+.3g}" for value in values[keep]]
         yield Series("hbars", values[rows], rows, name, style, low=starts[rows], size=0.7, text=text)
 
 
 def waterfall(table: pd.DataFrame, quantity: str) -> Chart:
     """Draw one alloy's steps from a typical alloy's prediction to its own."""
     ranked = table.sort_values("shap", key=abs, ascending=False)
-    top, rest = ranked.head(SHOWN - 2), ranked.iloc[SHOWN - 2 :]
-    names, steps = list(map(_reading, top.feature, top.value)), top.shap.to_numpy()
+    top = ranked.head(SHOWN - 2)
+    rest = ranked.iloc[SHOWN - 2 :]
+    names = list(map(_reading, top.feature, top.value))
+    steps = top.shap.to_numpy()
     if len(rest):
-        names, steps = [*names, f"{len(rest)} other features"], np.r_[steps, rest.shap.sum()]
-    base, prediction, ends = table.base.iloc[0], table.prediction.iloc[0], [-0.6, len(names) - 0.4]
+        names = [*names, f"{len(rest)} other features"]
+        steps = np.r_[steps, rest.shap.sum()]
+    base = table.base.iloc[0]
+    prediction = table.prediction.iloc[0]
+    ends = [-0.6, len(names) - 0.4]
     series = [
         *_signed_bars(steps, base + np.cumsum(steps) - steps),
         Series("guide", [base, base], ends, f"Typical alloy: {measure(base)}", GREY),

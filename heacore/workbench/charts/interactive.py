@@ -46,7 +46,8 @@ def _points(series: Series, colour: str) -> dict[str, Any]:
 
 def _shape(series: Series, colour: str) -> dict[str, Any]:
     """Return what is particular to the series' kind."""
-    inert, marker = {"hoverinfo": "skip"}, {"color": colour}
+    inert = {"hoverinfo": "skip"}
+    marker = {"color": colour}
     filled = {"mode": "none", "fill": "toself", "fillcolor": colour, **inert}
     match series.kind:
         case "line":
@@ -78,7 +79,8 @@ def _shape(series: Series, colour: str) -> dict[str, Any]:
                 else cells | {"text": series.text.tolist(), "texttemplate": "%{text}"}
             )
         case "text":
-            text, font = list(map(_text, series.text)), {"color": colour, "size": 12 * series.size}
+            text = list(map(_text, series.text))
+            font = {"color": colour, "size": 12 * series.size}
             return {"mode": "text", "text": text, "textfont": font, "cliponaxis": False, **inert}
         case "hover":
             return {"mode": "markers", "marker": {"color": "rgba(0,0,0,0)"}, "hoverinfo": "text"}

@@ -63,7 +63,9 @@ class _Canvas:
 
     def draw(self, series: Series) -> Any:
         """Draw a series, and return what stands for it in the legend."""
-        axes, colour, stroke = self.axes, series.colour("black"), self.size.points / 14
+        axes = self.axes
+        colour = series.colour("black")
+        stroke = self.size.points / 14
         x, y = np.asarray(series.x, dtype=float), np.asarray(series.y, dtype=float)
         low = 0 if series.low is None else np.asarray(series.low)
         fill: dict[str, Any] = {"facecolor": colour, "alpha": series.opacity, "linewidth": 0}
@@ -100,7 +102,8 @@ class _Canvas:
     def _heatmap(self, series: Series) -> Any:
         if series.text is not None:
             rows, columns = np.indices(series.values.shape)
-            dark, scale = np.abs(series.values) > 0.6, 1 if len(rows) < 7 else 0.8
+            dark = np.abs(series.values) > 0.6
+            scale = 1 if len(rows) < 7 else 0.8
             for cells, colour in ((dark, "white"), (~dark, "black")):
                 self._write(columns[cells], rows[cells], series.text[cells], colour, scale)
         vmin, vmax = self.scale.get_clim()
@@ -114,7 +117,8 @@ class _Canvas:
         return self.axes.add_patch(PathPatch(Path.make_compound_path(*outlines), **style))
 
     def _boxes(self, x: np.ndarray, y: np.ndarray, width: float, style: dict[str, Any]) -> Any:
-        line, positions = {"color": "black", "linewidth": style["linewidth"]}, np.unique(x)
+        line = {"color": "black", "linewidth": style["linewidth"]}
+        positions = np.unique(x)
         fliers = {"markersize": self.size.points / 3.5, "markeredgewidth": style["linewidth"]}
         looks: dict[str, Any] = dict.fromkeys(("medianprops", "whiskerprops", "capprops"), line)
         looks |= {"boxprops": style, "flierprops": fliers, "patch_artist": True, "manage_ticks": False}
@@ -143,7 +147,8 @@ def _label_axis(side: XAxis | YAxis, axis: Axis, letters: int, size: Size) -> No
     side.set_label_text(_text(axis.label, letters))
     if not (names := axis.categories):
         return
-    room, across = letters // len(names), isinstance(side, XAxis)
+    room = letters // len(names)
+    across = isinstance(side, XAxis)
     words = SUBSCRIPT.sub(r"\1", " ".join(names)).split()
     upright = across and any(len(word) > room for word in words)
     width = 24 if upright else room + 1 if across else _ROW_LETTERS
@@ -162,7 +167,8 @@ def _inches(chart: Chart, size: Size) -> tuple[float, float]:
 def _figure(chart: Chart, size: Size) -> Figure:
     width, height = _inches(chart, size)
     figure = Figure((width, height), layout="constrained", facecolor="white")
-    axes, colours = figure.add_subplot(), LinearSegmentedColormap.from_list("scale", chart.colours)
+    axes = figure.add_subplot()
+    colours = LinearSegmentedColormap.from_list("scale", chart.colours)
     canvas = _Canvas(axes, ScalarMappable(Normalize(*chart.scale.limits or (0, 1)), colours), size)
     drawn = [(canvas.draw(series), _text(series.name, 45)) for series in chart.series if len(series.x)]
     letters = int(width * 72 / size.points * 1.55)

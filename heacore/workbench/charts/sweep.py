@@ -1,50 +1,70 @@
-"""One element swept from none to half of an alloy, or all."""
+"""A prediction along one element's amount, or along a condition."""
+
+from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from heacore.design.sweeps import MODEL_LABELLED
+from heacore.model.prediction import Prediction
 from heacore.workbench.charts.chart import BLUE, INK, Axis, Chart, Series, styles
-from heacore.workbench.labels import label, unitless_label
+from heacore.workbench.labels import in_sentence, label, unitless_label
+
+Columns = dict[str, np.ndarray]
 
 
-def classes_in(table: pd.DataFrame, target: str) -> list[str]:
-    return [name.removeprefix(f"{target}_p_") for name in table if name.startswith(f"{target}_p_")]
+def element_sweep(table: pd.DataFrame, target: str, unit: str, element: str, current: float) -> Chart:
+    chart = sweep(table, target, unit, "percent", current)
+    return replace(
+        chart,
+        title=f"{unitless_label(target)} against {element}",
+        x=replace(chart.x, label=f"{element} (at%)"),
+    )
 
 
-def sweep(table: pd.DataFrame, target: str, unit: str, element: str, current: float) -> Chart:
-    """Draw the output of `sweeps.sweep`: probabilities, or a value in its interval."""
+def sweep(table: pd.DataFrame, target: str, unit: str, along: str, current: float) -> Chart:
+    """Draw a sweep along one of its columns: probabilities, or a value in its interval."""
     columns = {name: column.to_numpy() for name, column in table.items()}  # Quicker to slice.
     known = columns["kind"] != "predicted"
     line = {name: values[~known] for name, values in columns.items()}
-    at, formulas, measured = (columns[name][known] for name in ("percent", "formula", target))
-    x, series, note = line["percent"], [], ""
-    if classes := classes_in(table, target):
-        extracted = columns["kind"][known] == MODEL_LABELLED
-        note = "Marks: measured" + "; hollow: model-labelled" * bool(extracted.any())
-        axis, bottom, top = Axis("Probability", limits=(-0.02, 1.16)), 0.0, 1.0
-        for name, style in styles(classes).items():
-            series.append(Series("line", x, line[f"{target}_p_{name}"], name, style))
-            for rows, height, hollow in ((~extracted, 1.05, False), (extracted, 1.11, True)):
-                rows = rows & (measured == name)
-                text = formulas[rows] + f": {name}" + ", model-labelled" * hollow
-                series.append(
-                    Series(
-                        "points", at[rows], np.full(len(text), height), "", style, text=text, hollow=hollow
-                    )
-                )
+    marks = {name: values[known] for name, values in columns.items()}
+    prediction = Prediction.from_columns(target, line)
+    x = line[along]
+    note = ""
+    if prediction.probabilities:
+        note = "Marks: measured" + "; hollow: model-labelled" * (MODEL_LABELLED in marks["kind"])
+        series = list(_probabilities(prediction, x, marks, along))
+        axis = Axis("Probability", limits=(-0.02, 1.16))
+        extent = (0.0, 1.0)
     else:
-        low, high = line[f"{target}_low"], line[f"{target}_high"]
-        axis, bottom, top = Axis(label(target, unit)), float(low.min()), float(high.max())
-        series.append(Series("band", x, line[target], "90% interval", BLUE, low, high, opacity=0.18))
-        series.append(Series("line", x, line[target], "Predicted", BLUE, text=line["formula"]))
-        series.append(Series("points", at, measured, "Measured", INK, text=formulas))
-    series += _outside(x, ~line[f"{target}_in_domain"].astype(bool), bottom, top)
-    series.append(Series("guide", [current, current], [bottom, top], "This alloy", INK))
-    title = f"{unitless_label(target)} against {element}"
+        low, high = prediction.interval
+        series = [
+            Series("band", x, prediction.value, "90% interval", BLUE, low, high, opacity=0.18),
+            Series("line", x, prediction.value, "Predicted", BLUE, text=line["formula"]),
+            Series("points", marks[along], marks[target], "Measured", INK, text=marks["formula"]),
+        ]
+        axis = Axis(label(target, unit))
+        extent = (float(low.min()), float(high.max()))
+    series += _outside(x, ~prediction.in_domain, *extent)
+    series.append(Series("guide", [current, current], extent, "This alloy", INK))
+    margin = 0.02 * np.ptp(x)
+    across = label(f"condition:{along}")
+    title = f"{unitless_label(target)} against {in_sentence(across.split(' (')[0])}"
     return Chart(
-        title, series, table, Axis(f"{element} (at%)", limits=(-1, x[-1] + 1)), axis, legend_title=note
+        title, series, table, Axis(across, limits=(x[0] - margin, x[-1] + margin)), axis, legend_title=note
     )
+
+
+def _probabilities(prediction: Prediction, x: np.ndarray, marks: Columns, along: str) -> Iterator[Series]:
+    for name, style in styles(list(prediction.probabilities)).items():
+        yield Series("line", x, prediction.probabilities[name], name, style)
+        for hollow, height in ((False, 1.05), (True, 1.11)):
+            rows = (marks[prediction.target] == name) & ((marks["kind"] == MODEL_LABELLED) == hollow)
+            text = marks["formula"][rows] + f": {name}" + ", model-labelled" * hollow
+            yield Series(
+                "points", marks[along][rows], np.full(len(text), height), "", style, text=text, hollow=hollow
+            )
 
 
 def _outside(x: np.ndarray, outside: np.ndarray, bottom: float, top: float) -> list[Series]:

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from heacore.data.properties import measure
 from heacore.design.sweeps import MEASURED, MODEL_LABELLED
+from heacore.model.prediction import Prediction
 from heacore.workbench.charts.chart import GREY, INK, SEQUENTIAL, Axis, Chart, Series, styles
-from heacore.workbench.charts.sweep import classes_in
-from heacore.workbench.labels import label, measure, unitless_label
+from heacore.workbench.labels import label, unitless_label
 
 _CORNERS = np.array([[0.5, np.sqrt(3) / 2], [1, 0], [0, 0]])
 
@@ -45,7 +46,9 @@ def ternary(table: pd.DataFrame, target: str, unit: str) -> Chart:
     cells = table[table.kind.str.endswith("cell")]
     measured = table[table.kind == MEASURED]
     extracted = table[table.kind == MODEL_LABELLED]
-    divisions, classes = np.sqrt(len(cells)), classes_in(table, target)
+    prediction = Prediction.from_columns(target, cells)
+    divisions = np.sqrt(len(cells))
+    classes = list(prediction.probabilities)
     by_class = [(name, style, cells[target] == name) for name, style in styles(classes).items()]
     series = [
         _layer("area", _cells(cells[rows], divisions), name, style)
@@ -57,7 +60,8 @@ def ternary(table: pd.DataFrame, target: str, unit: str) -> Chart:
         values = rows[target] if classes else [measure(value, unit) for value in rows[target]]
         return [f"{formula}: {value}" for formula, value in zip(rows.formula, values, strict=True)]
 
-    outside, here = cells[~cells[f"{target}_in_domain"].astype(bool)], table[table.kind == "this alloy"]
+    outside = cells[~prediction.in_domain]
+    here = table[table.kind == "this alloy"]
     series += [
         _layer("points", _place(outside), "Outside the data", "#555555", size=0.45),
         *_grid(),
@@ -77,7 +81,8 @@ def ternary(table: pd.DataFrame, target: str, unit: str) -> Chart:
         Series("text", [0.5], [-0.1], style=GREY, text=["at%"]),
     ]
     axes = Axis(limits=(-0.15, 1.12)), Axis(limits=(-0.14, 0.95))
-    title, legend = f"{unitless_label(target)} map", "" if classes else label(target, unit)
+    title = f"{unitless_label(target)} map"
+    legend = "" if classes else label(target, unit)
     return Chart(title, series, table, *axes, aspect=1.05, bare=True, legend_title=legend)
 
 

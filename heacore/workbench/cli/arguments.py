@@ -73,6 +73,19 @@ def _learning() -> argparse.ArgumentParser:
     parser.add_argument("--out", required=True, metavar="DIR", help="folder for the run")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--preset", choices=("default", "as-published"), default="default")
+    parser.add_argument(
+        "--conditions", type=_list, metavar="A,B,…", help="further columns to take as inputs, or none"
+    )
+    return parser
+
+
+def _conditions() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(add_help=False)
+    add = parser.add_argument_group("conditions").add_argument
+    add("--temperature", type=float, metavar="CELSIUS", help="of the test; by default 25")
+    add("--processing", metavar="ROUTE", help="cast (the default), annealed, wrought or powder")
+    add("--test", metavar="TYPE", help="compression (the default) or tension")
+    add("--condition", type=_pair, **_REPEATED, metavar="NAME=VALUE", help="any other that the model takes")
     return parser
 
 
@@ -105,7 +118,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("heacore", description="Phases and hardness of high-entropy alloys.")
     parser.add_argument("--version", action="version", version=heacore.__version__)
     commands = parser.add_subparsers(dest="command", required=True)
-    reading, learning, saving = _reading(), _learning(), _saving()
+    reading, learning, saving, conditions = _reading(), _learning(), _saving(), _conditions()
 
     def command(name: str, summary: str, *parents: argparse.ArgumentParser) -> Any:
         return commands.add_parser(name, help=summary, description=summary, parents=parents).add_argument
@@ -114,7 +127,7 @@ def build_parser() -> argparse.ArgumentParser:
     command("read", "Show how a file is read.", reading)("file")
     inputs = {"nargs": "+", "metavar": "INPUT", "help": "a formula or a file"}
     command("describe", "Compute descriptors.", reading)("inputs", **inputs)
-    add = command("predict", "Predict with the built-in models, or with yours.", reading)
+    add = command("predict", "Predict with the built-in models, or with yours.", conditions, reading)
     add("inputs", **inputs)
     add("--model", action="append", metavar="DIR")
     add = command("train", "Train a model of one column.", learning, saving, reading)
@@ -128,14 +141,14 @@ def build_parser() -> argparse.ArgumentParser:
     add("target_file")
     add("--target-column", metavar="COLUMN", help="the property's column in the target file, if it differs")
     add("--holdouts", type=int, metavar="N", help="repeats of the regressor comparison; 0 skips it")
-    _add_screen_options(command("screen", "Search a composition space.", saving))
-    add = command("suggest", "Propose the next alloys to melt.", reading)
+    _add_screen_options(command("screen", "Search a composition space.", conditions, saving))
+    add = command("suggest", "Propose the next alloys to melt.", conditions, reading)
     add("file")
     add("--target", required=True, metavar="COLUMN")
     add("--candidates", metavar="FILE", help="alloys to choose among; by default, a grid around yours")
     add("--batch", type=int, default=5)
     add("--minimize", dest="maximize", action="store_false")
-    add = command("explain", "Compute SHAP values.", saving)
+    add = command("explain", "Compute SHAP values.", conditions, saving)
     add("--out", metavar="DIR", help="also save the explanation as a run")
     add("model", metavar="MODEL", help="a folder, or phase, structure or hardness")
     add("formulas", nargs="*", metavar="FORMULA", help="by default, a sample of its training alloys")

@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 import heacore
-from heacore.chemistry.alloys import Alloys
-from heacore.data.dataset import yours
+from heacore.data.dataset import Dataset, yours
 from heacore.data.reading.header import is_alloy
 from heacore.data.reading.options import UNMEASURED
+from heacore.data.samples import Samples
 from heacore.errors import InputError
 from heacore.files import write_files
 from heacore.workbench.cli.console import alloys, dataset, run, say, say_if_built_in, say_rejected
 
 if TYPE_CHECKING:
-    from heacore.model import Result
+    from heacore.model.result import Result
 
 
 def _given(arguments: Namespace, names: str) -> dict[str, Any]:
@@ -31,28 +31,45 @@ def _read(arguments: Namespace) -> pd.DataFrame:
     return data.table
 
 
-def _for_each_alloy(
-    arguments: Namespace, compute: Callable[..., pd.DataFrame], *options: Any
-) -> pd.DataFrame:
-    given = alloys(arguments)
-    table = compute(given.pop("formula").tolist(), *options)
-    return table.join(yours(given, table))
+def _conditions(arguments: Namespace) -> dict[str, Any]:
+    return _given(arguments, "temperature processing test") | {"conditions": dict(arguments.condition)}
+
+
+def _for_each_alloy(arguments: Namespace, compute: Callable[[Dataset], pd.DataFrame]) -> pd.DataFrame:
+    """Join the tables of all inputs. That of a file with IDs ends with them, and with its row numbers."""
+    tables = []
+    for data in alloys(arguments):
+        table = compute(data)
+        tables.append(
+            table.join(yours(data.identity.drop(columns="formula"), table)) if data.id_columns else table
+        )
+    return pd.concat(tables, ignore_index=True)
+
+
+def _describe(arguments: Namespace) -> pd.DataFrame:
+    return _for_each_alloy(arguments, lambda data: heacore.describe(data.table.formula))
 
 
 def _predict(arguments: Namespace) -> pd.DataFrame:
     say_if_built_in(*arguments.model or ())
-    return _for_each_alloy(arguments, heacore.predict, arguments.model)
+    from heacore.model.builtin import resolve_models
+
+    models = resolve_models(arguments.model)
+    return _for_each_alloy(arguments, lambda data: heacore.predict(data, models, **_conditions(arguments)))
 
 
 def _train(arguments: Namespace) -> pd.DataFrame:
-    options = _given(arguments, "target method seed pool classes preset skip_rare_classes")
+    options = _given(arguments, "target method conditions seed pool classes preset skip_rare_classes")
     return run(heacore.train, arguments, dataset(arguments.file, arguments), **options).scores
 
 
 def _adapt(arguments: Namespace) -> pd.DataFrame:
     domains = [dataset(path, arguments) for path in (arguments.source_file, arguments.target_file)]
     return run(
-        heacore.adapt, arguments, *domains, **_given(arguments, "target target_column seed preset holdouts")
+        heacore.adapt,
+        arguments,
+        *domains,
+        **_given(arguments, "target conditions target_column seed preset holdouts"),
     ).scores
 
 
@@ -66,7 +83,7 @@ def _screen(arguments: Namespace) -> pd.DataFrame:
     say_if_built_in(*arguments.model)
     say(f"{space.size:,} candidates")
     goals = _given(arguments, "maximize minimize require top spacing extrapolate model ingot")
-    return run(search, arguments, space, **goals).tables["shortlist"]
+    return run(search, arguments, space, **goals, **_conditions(arguments)).shortlist
 
 
 def _suggest(arguments: Namespace) -> pd.DataFrame:
@@ -75,15 +92,18 @@ def _suggest(arguments: Namespace) -> pd.DataFrame:
         offered = heacore.read_dataset(arguments.candidates, **UNMEASURED)
         say_rejected(offered)
         candidates = offered.table.formula
-    data, options = dataset(arguments.file, arguments), _given(arguments, "batch maximize")
-    return heacore.suggest(data, arguments.target, candidates, **options)
+    data = dataset(arguments.file, arguments)
+    options = _given(arguments, "batch maximize")
+    return heacore.suggest(data, arguments.target, candidates, **options, **_conditions(arguments))
 
 
 def _explain(arguments: Namespace) -> pd.DataFrame:
     from heacore.workbench.labels import label
 
     say_if_built_in(arguments.model)
-    values = run(heacore.explain, arguments, arguments.model, arguments.formulas or None).tables["shap"]
+    values = run(
+        heacore.explain, arguments, arguments.model, arguments.formulas or None, **_conditions(arguments)
+    ).shap
     return values.assign(meaning=values.feature.map(label))
 
 
@@ -93,7 +113,7 @@ def _result(source: str) -> "Result":
     from heacore.model.builtin import resolve_models
 
     if is_alloy(source) and not Path(source).exists():
-        return alloy_summary(Alloys.parse(source), resolve_models(None))
+        return alloy_summary(Samples.of(source), resolve_models(None))
     return heacore.load_result(source)
 
 
@@ -129,7 +149,7 @@ def _import(arguments: Namespace) -> None:
 
 COMMANDS: dict[str, Callable[[Namespace], pd.DataFrame | None]] = {
     "read": _read,
-    "describe": lambda arguments: _for_each_alloy(arguments, heacore.describe),
+    "describe": _describe,
     "predict": _predict,
     "train": _train,
     "adapt": _adapt,

@@ -3,8 +3,9 @@
 import re
 import sys
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import fields
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from uuid import uuid4
@@ -19,7 +20,7 @@ from heacore.files import writing
 from heacore.progress import Rows
 
 if TYPE_CHECKING:
-    from heacore.model import Result
+    pass
 
 MAX_NOTES = 3  # Of each kind, unless the command is `read`.
 
@@ -56,18 +57,23 @@ def _say_notes(notes: pd.DataFrame, limit: int) -> None:
         say(f"…and {len(notes) - limit} more ({notes.kind.iloc[0]}); `heacore read` lists them.")
 
 
-def alloys(arguments: Namespace) -> pd.DataFrame:
-    """Return the formulas that were typed and those of the files named, with the files' IDs and rows."""
-    found = []
-    for text in arguments.inputs:
-        if re.search(r"(?i)\.(csv|tsv|txt|xls[xm]?)$", text) or (len(text) < 250 and Path(text).is_file()):
-            data = dataset(text, arguments, measured=False)
-            found.append(data.identity if data.id_columns else data.table[["formula"]])
+def alloys(arguments: Namespace) -> Iterator[Dataset]:
+    """Yield each file that was named, and each run of formulas that were typed."""
+    for are_files, texts in groupby(arguments.inputs, _is_file):
+        if are_files:
+            yield from (dataset(path, arguments, measured=False) for path in texts)
         else:
             stated = arguments.basis in ("at%", "wt%")
-            formula = write_formula(parse_formula(text, arguments.basis)) if stated else text
-            found.append(pd.DataFrame({"formula": [formula]}))
-    return pd.concat(found, ignore_index=True)
+            formulas = [
+                write_formula(parse_formula(text, arguments.basis)) if stated else text for text in texts
+            ]
+            yield Dataset.of(pd.DataFrame({"formula": formulas}))
+
+
+def _is_file(text: str) -> bool:
+    return bool(re.search(r"(?i)\.(csv|tsv|txt|xls[xm]?)$", text)) or (
+        len(text) < 250 and Path(text).is_file()
+    )
 
 
 def say_if_built_in(*models: str) -> None:
@@ -78,7 +84,7 @@ def say_if_built_in(*models: str) -> None:
             say(f"'{name}' is the built-in model. For the folder of that name, write ./{name}")
 
 
-def run(work: Callable[..., "Result"], arguments: Namespace, *inputs: Any, **options: Any) -> "Result":
+def run(work: Callable[..., Any], arguments: Namespace, *inputs: Any, **options: Any) -> Any:
     """Do long work behind a progress bar. Check `--out` before it, and save the result there after it."""
     from tqdm import tqdm
 

@@ -6,9 +6,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from heacore.errors import InputError
-from heacore.files import reading, write_files, zipped
-from heacore.model import Result, load_result
-from heacore.model.storage import RUN_FILES
+from heacore.files import reading, write_files
+from heacore.model.result import RUN_FILES, Result
+from heacore.results import load_result
+from heacore.workbench.export.tables import zipped
 from heacore.workbench.views import sections
 
 MAX_UNPACKED_BYTES = 500_000_000

@@ -7,18 +7,16 @@ from pathlib import Path
 
 import pandas as pd
 
-from heacore.files import zipped
-from heacore.model import Result
+from heacore.model.result import Result
 from heacore.workbench.charts import data
 from heacore.workbench.charts.chart import Chart, safe_name
 from heacore.workbench.charts.explanation import with_meanings
 from heacore.workbench.charts.paper import export_figure
 from heacore.workbench.charts.sizes import FORMATS
 from heacore.workbench.export.methods import methods
-from heacore.workbench.export.tables import csv_file, headings, number_format
+from heacore.workbench.export.tables import csv_file, headings, number_format, zipped
 from heacore.workbench.labels import label
-from heacore.workbench.titles import title
-from heacore.workbench.views import Section, sections
+from heacore.workbench.views import Section, sections, title
 
 MAX_ROWS = 60
 
@@ -32,9 +30,9 @@ def all_sections(result: Result) -> list[Section]:
     """Return the result's sections, after a summary of its training data if it has any."""
     if not result.model:
         return sections(result)
-    training = result.model.training
+    training = result.model.training.data
     charts = [data.element_occurrence(training), data.counts_by_components(training)]
-    return [Section("Data", result.model.card["data"], charts), *sections(result)]
+    return [Section("Data", result.model.card.data, charts), *sections(result)]
 
 
 def _table(table: pd.DataFrame, units: Mapping[str, str]) -> str:
@@ -57,14 +55,14 @@ def _items(lines: Iterable[str], tag: str = "ul") -> str:
 
 
 def _body(result: Result) -> Iterator[str]:
-    heading = escape(title(result.kind, result.settings))
+    heading = escape(title(result))
     yield f"<title>{heading}</title><h1>{heading}</h1>{_items(result.findings)}"
     for section in all_sections(result):
         yield f"<h2>{escape(section.title)}</h2><p>{escape(section.caption)}</p>"
         yield from map(_figure, section.charts)
         for name, table in section.tables.items():
             yield f"<h3>{escape(name)}</h3>{_table(table, result.units)}"
-    if limits := (result.model.card if result.model else result.settings).get("limits"):
+    if limits := result.model.card.limits if result.model else result.settings.get("limits"):
         yield f"<h2>Limits</h2>{_items(limits)}"
     paragraph, references = methods(result)
     yield f"<h2>Methods</h2><p>{escape(paragraph)}</p>{_items(references, 'ol')}"

@@ -1,12 +1,16 @@
 """Tables for spreadsheets and for reading."""
 
+import io
 import re
-from collections.abc import Mapping
+import zipfile
+from collections.abc import Collection, Mapping
 
 import numpy as np
 import pandas as pd
 
-from heacore.workbench.labels import label, with_unit
+from heacore.data.conditions import STANDARD
+from heacore.model.prediction import Column
+from heacore.workbench.labels import column_label, in_sentence, label
 
 _IN_UNITS = ("observed", "predicted", "low", "high", "interval_width", "expected_gain")
 TEMPLATE = """\
@@ -49,25 +53,27 @@ def headings(table: pd.DataFrame, units: Mapping[str, str]) -> dict[str, str]:
 
 
 def _heading(name: str, table: pd.DataFrame, units: Mapping[str, str]) -> str:
-    stem, _, end = name.rpartition("_")
-    if name in units:
-        return label(name, units[name])
-    if end in ("low", "high") and stem in table and stem != "rmse":
-        return "90% from" if end == "low" else "90% to"  # Beside the value itself.
-    if (measured := name.removeprefix("nearest_")) in units:
-        return with_unit(f"Its {measured}", units[measured])
+    if column := Column.parse(name, units):
+        is_beside_its_value = column.part in ("low", "high") and column.target in table
+        return (
+            {"low": "90% from", "high": "90% to"}[column.part]
+            if is_beside_its_value
+            else column_label(name, units)
+        )
+    if name == "test" and "formula" not in table:
+        return "Tested on"
+    if name.startswith("nearest_") and (own := name.removeprefix("nearest_")) in {*units, *STANDARD}:
+        return f"Its {in_sentence(label(own, units.get(own)))}"
     in_units = name in _IN_UNITS or name.startswith(("mae", "rmse"))
     return label(name, next(iter(units.values())) if in_units and len(units) == 1 else None)
 
 
-def brief(predictions: pd.DataFrame) -> pd.DataFrame:
+def brief(predictions: pd.DataFrame, targets: Collection[str]) -> pd.DataFrame:
     """Keep what a reader needs first of `predict`'s table, with one column for all its warnings."""
-    reasons = predictions.filter(regex="_domain_reason$")
+    reasons = predictions[[Column(target, "domain_reason").name for target in targets]]
     warnings = [" ".join(filter(None, dict.fromkeys(row))) for row in reasons.to_numpy().tolist()]
-    chances = tuple(name.removesuffix("set") + "p_" for name in predictions.filter(regex="_set$"))
-    details = [
-        n for n in predictions if n.startswith(chances) or n.endswith(("_in_domain", "_domain_reason"))
-    ]
+    columns = filter(None, (Column.parse(name, targets) for name in predictions))
+    details = [column.name for column in columns if column.part in ("p", "in_domain", "domain_reason")]
     return predictions.drop(columns=details).assign(outside_the_data=warnings)
 
 
@@ -89,3 +95,11 @@ def number_format(column: pd.Series) -> str:
 def _is_share(column: pd.Series) -> bool:
     """Tell probabilities, for which 0.000 is the right reading of a tiny value."""
     return bool(re.search("(?:^|_)p_(?!value)", str(column.name))) and column.dropna().between(0, 1).all()
+
+
+def zipped(contents: Mapping[str, bytes]) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in contents.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()

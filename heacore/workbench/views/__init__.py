@@ -1,21 +1,23 @@
-"""How each kind of Result is shown. The pages, the report and the download of all figures share it."""
+"""One view for each kind of result. The pages, the report and the download of all figures share it."""
 
-from heacore.model import Result
-from heacore.workbench.views import adaptation, design, explanation, training
-from heacore.workbench.views.section import Section, live_chart
+from heacore.model.result import Result
+from heacore.workbench.views import adaptation, alloy, amwo, explanation, screening, training
+from heacore.workbench.views.view import Section
 
-__all__ = ["Section", "live_chart", "sections"]
-
-_LAYOUTS = {
-    "auto": training.auto_sections,
-    "mtl-amwo": training.mtl_amwo_sections,
-    "model": training.model_sections,
-    "explain": explanation.explain_sections,
-    "adapt": adaptation.adapt_sections,
-    "screen": design.screen_sections,
-    "alloy": design.alloy_sections,
+VIEWS = {
+    "auto": training.VIEW,
+    "model": training.BARE_VIEW,
+    "mtl-amwo": amwo.VIEW,
+    "adapt": adaptation.VIEW,
+    "screen": screening.VIEW,
+    "explain": explanation.VIEW,
+    "alloy": alloy.VIEW,
 }
 
 
+def title(result: Result) -> str:
+    return VIEWS[result.kind].title(result)
+
+
 def sections(result: Result) -> list[Section]:
-    return list(_LAYOUTS[result.kind](result))
+    return list(VIEWS[result.kind].sections(result))

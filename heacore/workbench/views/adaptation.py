@@ -1,53 +1,85 @@
-"""Sections of an adaptation: the paper's Figures 3–6 and Table 3, after the evidence."""
+"""An adaptation's result: the paper's Figures 3–6 and Table 3, after the evidence."""
 
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
+import heacore
+from heacore.data.dataset import Dataset
+from heacore.data.filters import described
+from heacore.learn.result import Problem
 from heacore.methods.adaptation.notation import plain_symbol
-from heacore.model import Result
+from heacore.methods.adaptation.result import Adaptation
 from heacore.workbench.charts import basic
-from heacore.workbench.charts.chart import Axis
+from heacore.workbench.charts.chart import Axis, Chart
 from heacore.workbench.labels import label
-from heacore.workbench.views.section import Section, live_chart
+from heacore.workbench.views.view import Section, View, preset_mark, quantity, source
+
+_BLEND = (
+    "Departing from the paper, physical features were added to the inputs, expressions were bounded to the "
+    "source range, and the model combines a linear trend in the generated features with a kernel regression "
+    "and extra trees [sklearn]."
+)
 
 
-def adapt_sections(result: Result) -> Iterator[Section]:
-    quantity = label(result.settings["target"], result.unit)
-    yield _evidence(result, quantity)
-    yield _generated_features(result, quantity)
+def heading(problem: Problem, target: str, preset: str) -> str:
+    return f"Adaptation{preset_mark(preset)} of {quantity(problem)} to {target}, from {source(problem)}"
+
+
+def _title(result: Adaptation) -> str:
+    return heading(
+        result.problem, described(result.target_alloys, result.target_filters), result.search.preset
+    )
+
+
+def _curves(rows: pd.DataFrame) -> Chart:
+    return basic.convergence("Symbolic search", rows, "Generation", "Best correlation on training rows")
+
+
+def _sections(result: Adaptation) -> Iterator[Section]:
+    axis_label = label(result.problem.target, result.problem.unit)
+    yield _evidence(result, axis_label)
+    yield _generated_features(result, axis_label)
     yield _feature_shift(result)
-    if "holdouts" in result.tables:
-        yield _regressors(result, quantity)
+    if (
+        result.holdouts is not None
+        and result.holdout_predictions is not None
+        and result.regressors is not None
+    ):
+        yield _regressors(result, axis_label, result.holdouts, result.holdout_predictions, result.regressors)
 
 
-def _evidence(result: Result, quantity: str) -> Section:
+def _evidence(result: Adaptation, axis_label: str) -> Section:
     charts = []
-    if (held_out := result.tables.get("held_out")) is not None:
+    if (held_out := result.held_out) is not None:
         scores = result.scores[result.scores.test == "target alloys"]
-        axis = f"{label('rmse', result.unit)}, 95% interval"
+        axis = f"{label('rmse', result.problem.unit)}, 95% interval"
         pairs = held_out.melt(["formula", "observed"], ["Adapted", "Source only"], "model", "predicted")
         charts.append(basic.estimates("Error on the target alloys", scores, "model", "rmse", axis))
-        charts.append(basic.parity("Target alloys", pairs, quantity, "model"))
+        charts.append(basic.parity("Target alloys", pairs, axis_label, "model"))
     caption = (
         "No alloy is predicted by a model that saw its measurement; models that use target alloys are "
         "scored by leaving them out in turn."
     )
-    tables = {"Scores": result.scores, "Saved model's predictions": result.tables["predictions"]}
+    tables = {"Scores": result.scores, "Saved model's predictions": result.predictions}
     return Section("Does it help?", caption, charts, tables)
 
 
-def _generated_features(result: Result, quantity: str) -> Section:
-    gpfs, values = result.tables["gpfs"].merge(result.tables["features"]), result.tables["feature_values"]
+def _generated_features(result: Adaptation, axis_label: str) -> Section:
+    gpfs = result.gpfs.merge(result.features)
+    values = result.feature_values
     charts = []
     for row in gpfs.head(3).itertuples():
-        name, points = row.feature, values[["domain", row.feature, "observed"]]
+        name = row.feature
+        points = values[["domain", row.feature, "observed"]]
         chart = basic.scatter(f"{name} against the property", points, name, "observed", "domain")
         in_target = f", {row.pcc_target:.2f} in target" if "pcc_target" in gpfs else ""
         note = f"PCC {row.pcc_source:.2f} in source{in_target}; MMD² {row.mmd:.2f}"
-        charts.append(replace(chart, x=Axis(f"{name} (standardized)"), y=Axis(quantity), legend_title=note))
-    charts.append(live_chart("adapt", result.tables["evolution"]))
+        charts.append(replace(chart, x=Axis(f"{name} (standardized)"), y=Axis(axis_label), legend_title=note))
+    charts.append(_curves(result.evolution))
     names = dict.fromkeys(" ".join(gpfs.inputs).split())
     symbols = pd.DataFrame({"symbol": map(plain_symbol, names), "meaning": map(label, names)})
     caption = (
@@ -60,8 +92,8 @@ def _generated_features(result: Result, quantity: str) -> Section:
     return Section("Generated features", caption, charts, tables, formulas=formulas)
 
 
-def _feature_shift(result: Result) -> Section:
-    features, values = result.tables["features"], result.tables["feature_values"]
+def _feature_shift(result: Adaptation) -> Section:
+    features, values = result.features, result.feature_values
     indexed = features.set_index(features.feature.map(basic.short_label))
     correlations = indexed.filter(like="pcc_").rename(columns=lambda name: name.removeprefix("pcc_"))
     charts = [
@@ -74,21 +106,48 @@ def _feature_shift(result: Result) -> Section:
     return Section("Feature shift", caption, charts, {"Features": named})
 
 
-def _regressors(result: Result, quantity: str) -> Section:
-    holdouts, pairs = result.tables["holdouts"], result.tables["holdout_predictions"]
-    source, target = (holdouts[holdouts.domain == domain] for domain in ("source", "target"))
-    plots = [(f"{label(score)} on source holdouts", source, score) for score in ("r2", "nrmse", "mre")]
+def _regressors(
+    result: Adaptation, axis_label: str, holdouts: pd.DataFrame, pairs: pd.DataFrame, summary: pd.DataFrame
+) -> Section:
+    in_source, target = (holdouts[holdouts.domain == domain] for domain in ("source", "target"))
+    plots = [(f"{label(score)} on source holdouts", in_source, score) for score in ("r2", "nrmse", "mre")]
     charts = [
-        basic.boxes(title, rows, "regressor", "features", score, result.unit)
+        basic.boxes(title, rows, "regressor", "features", score, result.problem.unit)
         for title, rows, score in [*plots, ("RMSE on the target alloys", target, "rmse")]
         if len(rows)
     ]
     for name in ("NoGPF", "GPFOnly"):
-        charts.append(basic.parity(f"Parity with {name}", pairs[pairs.features == name], quantity, "domain"))
+        charts.append(
+            basic.parity(f"Parity with {name}", pairs[pairs.features == name], axis_label, "domain")
+        )
     caption = (
-        f"{result.settings['holdouts']} holdouts of a tenth of the source, each with its own filter, "
+        f"{result.search.holdouts} holdouts of a tenth of the source, each with its own filter, "
         "searches and tuning. The parity plots use the random forest. The holdouts share training rows, "
         "so the Wilcoxon p-values are optimistic."
     )
-    tables = {"Regressors and feature sets": result.tables["regressors"]}
+    tables = {"Regressors and feature sets": summary}
     return Section("Seven regressors", caption, charts, tables)
+
+
+def _methods(result: Adaptation) -> str:
+    problem, search = result.problem, result.search
+    final = (
+        _BLEND if search.learner == "blend" else f"The model is {result.regressor} on the generated features."
+    )
+    if search.holdouts:
+        final += f" Seven regressors were compared on {search.holdouts} holdouts, each with its own choices."
+    return (
+        f"{quantity(problem)} was adapted from {problem.rows} rows of {source(problem)} to "
+        f"{result.target_rows} target rows ({described(result.target_alloys, result.target_filters)}) by "
+        f"symbolic regression [pan], with the {search.preset} preset. For each of three operator sets, "
+        f"{search.generators} searches of {search.population} expressions ran for {search.generations} "
+        f"generations to a depth of {search.max_depth}, and a logistic discriminator picked the most "
+        f"domain-invariant feature. Target measurements played no part in this. {final}"
+    )
+
+
+def _work(inputs: Path, **arguments: Any) -> Adaptation:
+    return heacore.adapt(Dataset.load(inputs / "source"), Dataset.load(inputs / "target"), **arguments)
+
+
+VIEW = View(_title, _sections, _methods, _work, _curves)

@@ -1,80 +1,71 @@
-"""Sections of trained models."""
+"""The default learner's result, and a model without its run."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-from heacore.model import Result
+import heacore
+from heacore.data.dataset import Dataset
+from heacore.learn.result import Problem, Training
+from heacore.model.result import BareModel
 from heacore.workbench.charts import basic
-from heacore.workbench.charts.chart import Axis, Chart
 from heacore.workbench.labels import label
-from heacore.workbench.views.section import Section, live_chart
+from heacore.workbench.views.view import Section, View, quantity, source
 
 
-def _held_out_chart(result: Result, table: pd.DataFrame) -> Chart:
-    if pd.api.types.is_numeric_dtype(table.observed):
-        return basic.parity("Held-out predictions", table, label(result.settings["target"], result.unit))
-    return basic.confusion(table)
+def heading(problem: Problem, pooled: bool) -> str:
+    return f"Model of {quantity(problem)} on {source(problem)}" + ", with the reference alloys" * pooled
 
 
-def auto_sections(result: Result) -> Iterator[Section]:
-    scores, held_out = result.scores, result.tables["held_out"]
+def _sections(result: Training) -> Iterator[Section]:
+    scores, held_out = result.scores, result.held_out
+    unit = result.units.get(result.problem.target, "")
     metric = "mae" if "mae" in scores else "balanced_accuracy"
     wide = scores.pivot_table(metric, "test", "model", sort=False)
-    charts = [
-        basic.bars("Scores beside baselines", wide, "Held out", label(metric, result.unit)),
-        _held_out_chart(result, held_out[held_out.test == held_out.test.iloc[0]]),
-    ]
+    first = held_out[held_out.test == held_out.test.iloc[0]]
+    if pd.api.types.is_numeric_dtype(first.observed):
+        predictions = basic.parity("Held-out predictions", first, label(result.problem.target, unit))
+    else:
+        predictions = basic.confusion(first)
     caption = (
-        "Five-fold cross-validation. 'New element systems' holds out every alloy made of the same "
-        "elements, which is the harder test."
+        "Five-fold cross-validation, with all of an alloy's rows in one fold. 'New element systems' holds "
+        "out every alloy made of the same elements, which is the harder test."
     )
+    charts = [basic.bars("Scores beside baselines", wide, "Held out", label(metric, unit)), predictions]
     yield Section("Scores", caption, charts, {"Scores": scores})
     caption = "Each alloy, predicted by a model that had not seen it."
     yield Section("Held-out alloys", caption, tables={"Held-out predictions": held_out})
 
 
-def mtl_amwo_sections(result: Result) -> Iterator[Section]:
-    tables, settings = result.tables, result.settings
-    caption = (
-        f"Equal budgets of {settings['population']} evaluations per iteration; the band spans "
-        f"{settings['repeats']} seeds. The search sees the validation rows, so these curves run higher "
-        "than the test scores."
+def _methods(result: Training) -> str:
+    problem = result.problem
+    pooled = f", pooled with {result.pooled_rows} reference alloys [borg] [peivaste]" * bool(
+        result.pooled_rows
     )
-    yield Section("Convergence", caption, [live_chart(result.kind, tables["convergence"])])
-    yield _test_scores(result)
-    check = tables["meta_learner"].rename(columns={"measured": "observed", "estimated": "predicted"})
-    chart = basic.parity("Meta-learner skill", check, "validation score")
-    caption = "The recommended slots, and the meta-learner's estimates for ensembles that it had not seen."
-    yield Section("Ensemble", caption, [chart], {"Recommended ensemble": tables["ensemble"]})
-    yield _transfer(result)
-
-
-def _test_scores(result: Result) -> Section:
-    parts, charts = result.tables["by_components"], [_held_out_chart(result, result.tables["held_out"])]
-    for metric in ("balanced_accuracy", "accuracy"):
-        wide = parts.pivot_table(metric, "components", "model", sort=False)
-        title, axis = f"{label(metric)} by number of components", f"Test {label(metric).lower()}"
-        charts.append(basic.bars(title, wide, "Number of components", axis))
-    caption = "A fifth of the alloys, scored once after every choice was made."
-    return Section(
-        "Test scores", caption, charts, {"Scores": result.scores, "By number of components": parts}
+    return (
+        f"A model of {quantity(problem)} was trained on {problem.rows} rows of {source(problem)}{pooled}. It "
+        f"averages {result.trees} extremely randomized trees [sklearn] on {result.features} features with a "
+        f"Matérn kernel regression. It was scored by {result.folds}-fold cross-validation with all rows of a "
+        "composition kept together, and the held-out predictions set its 90% conformal intervals or class "
+        "sets."
     )
 
 
-def _transfer(result: Result) -> Section:
-    clusters = result.tables["clusters"].sort_values("cluster", kind="stable")
-    clusters["cluster"] = "Cluster " + clusters.cluster.astype(str)
-    chart = basic.scatter("Clusters of walruses", clusters, "x", "y", "cluster")
-    chart = replace(chart, x=Axis("First principal component"), y=Axis("Second principal component"))
-    caption = (
-        f"The walruses at iteration {result.settings['transfer_at']}, clustered by BRDPC and matched to the "
-        "history library by MMD."
+def _work(inputs: Path, **arguments: Any) -> Training:
+    return heacore.train(Dataset.load(inputs / "data"), **arguments)
+
+
+def _bare_sections(result: BareModel) -> Iterator[Section]:
+    yield Section(
+        "Scores", "Held-out scores from when the model was trained.", tables={"Scores": result.scores}
     )
-    return Section("Transfer", caption, [chart], {"Transfer and migrations": result.tables["transfer"]})
 
 
-def model_sections(result: Result) -> Iterator[Section]:
-    caption = "Held-out scores from when the model was trained."
-    yield Section("Scores", caption, tables={"Scores": result.scores})
+def _bare_methods(result: BareModel) -> str:
+    return f"A saved model of {result.target}, trained by the {result.method} method on {result.data}"
+
+
+VIEW = View(lambda result: heading(result.problem, result.pooled_rows > 0), _sections, _methods, _work)
+BARE_VIEW = View(lambda result: f"Model of {result.target}", _bare_sections, _bare_methods)

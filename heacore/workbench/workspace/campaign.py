@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,14 +11,15 @@ import pandas as pd
 
 from heacore.chemistry.alloys import Alloys
 from heacore.chemistry.formulas import parse_formula
+from heacore.data.conditions import condition_columns
 from heacore.data.dataset import Dataset
+from heacore.data.properties import TEMPERATURE, measure
 from heacore.design.recipe import masses
 from heacore.errors import InputError
 from heacore.files import digest, locked, read_json, reading, to_json, write_files, writing
-from heacore.workbench.labels import measure
+from heacore.model.prediction import Column
 
 WAITING, MEASURED, QUERIED, FAILED = "waiting", "measured", "to confirm", "failed"
-HARDEST = 10_000  # HV, about that of diamond.
 FAR = 3  # Half-widths of its 90% interval by which a result may miss its prediction unqueried.
 
 
@@ -34,6 +35,7 @@ class Melt:
     predicted: float
     low: float
     high: float
+    conditions: dict[str, Any] = field(default_factory=dict)
     measured: float | None = None
     queried: bool = False
     failed: bool = False
@@ -87,15 +89,18 @@ class Campaign:
             yield melts
             write_files(self.folder, {self._path.name: to_json({"melts": list(map(asdict, melts.values()))})})
 
-    def add_round(self, number: int, proposed: pd.DataFrame, target: str, *, maximize: bool) -> None:
+    def add_round(
+        self, number: int, proposed: pd.DataFrame, target: str, conditions: dict[str, Any], *, maximize: bool
+    ) -> None:
         """Store what `suggest` proposed, unless there is a round of this number already."""
-        rows = proposed[["formula", target, f"{target}_low", f"{target}_high"]].to_numpy().tolist()
+        rows = proposed[["formula", *_interval_columns(target)]].to_numpy().tolist()
         with self._editing() as melts:
             if all(melt.round != number for melt in melts.values()):
-                batch = [
-                    Melt(f"{number}-{i}", number, target, maximize, *row) for i, row in enumerate(rows, 1)
-                ]
-                melts |= {melt.id: melt for melt in batch}
+                for i, (formula, value, low, high) in enumerate(rows, 1):
+                    melt = Melt(
+                        f"{number}-{i}", number, target, maximize, formula, value, low, high, conditions
+                    )
+                    melts[melt.id] = melt
 
     def record(self, melt_id: str, dataset: Dataset, **changes: Any) -> None:
         """Change a melt's `measured`, `failed`, `queried`, `note` or `formula`."""
@@ -105,7 +110,7 @@ class Campaign:
             melt = replace(melts[melt_id], **changes)
             parse_formula(melt.formula)
             if changes.get("measured") is not None and melt.measured != melts[melt_id].measured:
-                _refuse_impossible(melt.formula, changes["measured"], dataset.unit(melt.target))
+                _refuse_impossible(changes["measured"], melt, dataset)
                 melt = replace(melt, queried=_is_far(changes["measured"], melt, dataset))
             melts[melt_id] = melt
 
@@ -130,6 +135,7 @@ class Campaign:
     def added_to(self, dataset: Dataset) -> Dataset:
         results = [
             {"formula": melt.formula, melt.target: melt.measured, "campaign_melt": melt.id}
+            | _as_written(melt.conditions, dataset.table)
             for melt in self.melts
             if melt.state == MEASURED
         ]
@@ -139,19 +145,40 @@ class Campaign:
         return replace(extended, roles=dataset.roles | {"campaign_melt": "provenance"})
 
 
+def _interval_columns(target: str) -> list[str]:
+    return [Column(target, part).name for part in ("", "low", "high")]
+
+
+def _as_written(conditions: dict[str, Any], table: pd.DataFrame) -> dict[str, Any]:
+    """Return conditions under the table's own headings, and in its own unit of temperature."""
+    columns, cells = condition_columns(table), dict(conditions)
+    if "temperature" in cells and "temperature" in columns:
+        unit = TEMPERATURE.unit_in(columns["temperature"])
+        cells["temperature"] = TEMPERATURE.convert(cells["temperature"], "°C", unit)
+        if not pd.api.types.is_numeric_dtype(table[columns["temperature"]]):
+            cells["temperature"] = f"{cells['temperature']:g}"
+    return {columns.get(name, name): value for name, value in cells.items()}
+
+
 def recipes(batch: list[Melt], ingot: float) -> pd.DataFrame:
     """Return a round's predictions, and the grams to weigh out."""
-    columns = ["melt", "formula", *(batch[0].target + end for end in ("", "_low", "_high"))]
+    columns = ["melt", "formula", *_interval_columns(batch[0].target)]
     table = pd.DataFrame([(m.id, m.formula, m.predicted, m.low, m.high) for m in batch], columns=columns)
     return table.join(masses(Alloys.parse(table.formula), ingot))
 
 
-def _refuse_impossible(formula: str, value: float, unit: str) -> None:
-    positive = unit in ("HV", "MPa", "GPa", "K")
-    if not math.isfinite(value) or (positive and value <= 0) or (unit == "HV" and value > HARDEST):
+def _refuse_impossible(value: float, melt: Melt, dataset: Dataset) -> None:
+    known, unit = dataset.property_of(melt.target), dataset.unit(melt.target)
+    least = -math.inf
+    most = math.inf
+    if known:  # Without a unit, only its sign can be judged.
+        least, most = (
+            (known.convert(x, known.unit, unit) for x in known.possible) if unit in known.units else (0, most)
+        )
+    if not (math.isfinite(value) and least <= value <= most):
         raise InputError(
-            f"{formula} cannot measure {measure(value, unit)}, so that was not saved. Correct it, or tick "
-            "Failed if the melt gave no result."
+            f"{melt.formula} cannot measure {measure(value, unit)}, so that was not saved. Correct it, or "
+            "tick Failed if the melt gave no result."
         )
 
 

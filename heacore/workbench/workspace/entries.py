@@ -1,5 +1,6 @@
 """What saved datasets and runs share: an id, a name that can change, and a deletion that can be undone."""
 
+import os
 import re
 from collections.abc import Iterable
 from contextlib import suppress
@@ -9,11 +10,18 @@ from pathlib import Path
 from typing import ClassVar, Self
 from uuid import uuid4
 
+from platformdirs import user_data_path
+
 from heacore.errors import InputError
-from heacore.files import home, remove_folder, write_files, writing
+from heacore.files import remove_folder, write_files, writing
 
 MAX_NAME = 200
 _STAMP = "%Y%m%d-%H%M%S"
+
+
+def home() -> Path:
+    """Return the folder that holds saved datasets and runs."""
+    return Path(os.environ.get("HEACORE_HOME") or user_data_path("hea-workbench", appauthor=False)).absolute()
 
 
 @dataclass(frozen=True)

@@ -17,12 +17,13 @@ from filelock import FileLock, Timeout
 
 from heacore.data.dataset import Dataset
 from heacore.errors import InputError
-from heacore.files import digest, home, locked, read_json, save_folder, saved_files, to_json, writing
-from heacore.methods.amwo.history import library_folder
-from heacore.model import Model, Result, load_result
-from heacore.model.storage import dataset_files, model_files
-from heacore.workbench.titles import title
-from heacore.workbench.workspace.entries import Entry
+from heacore.files import digest, locked, read_json, save_folder, saved_files, to_json, writing
+from heacore.model.model import Model
+from heacore.model.result import Result
+from heacore.results import load_result
+from heacore.workbench.views import title
+from heacore.workbench.workspace.entries import Entry, home
+from heacore.workbench.workspace.library import library_folder
 
 STARTUP_SECONDS = 60
 _DETACHED = sum(getattr(subprocess, flag, 0) for flag in ("CREATE_NO_WINDOW", "CREATE_NEW_PROCESS_GROUP"))
@@ -32,12 +33,6 @@ TRAINERS = ("auto", "mtl-amwo", "adapt", "model")
 
 Input = Dataset | Model | Result
 Form = dict[str, list[str]]
-
-
-def _files(value: Input) -> dict[str, bytes]:
-    if isinstance(value, Dataset):
-        return dataset_files(value)
-    return model_files(value) if isinstance(value, Model) else value.files()
 
 
 @dataclass(frozen=True)
@@ -65,7 +60,7 @@ class Run(Entry):
             subject: The id of the model that it is about.
         """
         files = {
-            f"inputs/{name}/{file}": data for name in inputs for file, data in _files(inputs[name]).items()
+            f"inputs/{name}/{file}": data for name in inputs for file, data in inputs[name].files().items()
         }
         spec = {"kind": kind, "title": title, "arguments": arguments, "form": form or {}, "subject": subject}
         spec["origin"] = digest(
@@ -83,7 +78,7 @@ class Run(Entry):
     def adopt(cls, result: Result) -> Self:
         """List a finished result, such as an opened archive, unless it is listed already."""
         files = result.files()
-        spec = {"kind": result.kind, "title": title(result.kind, result.settings), "arguments": {}}
+        spec = {"kind": result.kind, "title": title(result), "arguments": {}}
         spec["origin"] = digest(b"".join(files[name] for name in files if name.endswith("json")))
         with writing(home() / cls.SHELF), locked(home() / cls.SHELF):
             if listed := cls._from(spec["origin"]):
@@ -206,7 +201,8 @@ class Run(Entry):
         """Put away the run, and with it what it added to the history library."""
         if self.state == RUNNING:
             raise InputError("This run is still going. Cancel it first.")
-        entry, others = self._history_entry(), [run for run in list_runs("mtl-amwo") if run != self]
+        entry = self._history_entry()
+        others = [run for run in list_runs("mtl-amwo") if run != self]
         if entry.isalnum() and all(run._history_entry() != entry for run in others):
             with writing(self.folder), suppress(FileNotFoundError):
                 (library_folder() / f"{entry}.json").replace(self.folder / f"history-{entry}.json")

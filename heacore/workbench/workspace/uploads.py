@@ -9,11 +9,10 @@ from typing import Any, Self
 from heacore.data.dataset import Dataset
 from heacore.data.reading import read_dataset
 from heacore.errors import InputError
-from heacore.files import home, locked, read_json, reading, save_folder, saved_files, to_json, writing
-from heacore.model.storage import dataset_files, load_dataset
+from heacore.files import locked, read_json, reading, save_folder, saved_files, to_json, writing
 from heacore.workbench.export.tables import csv_file
 from heacore.workbench.workspace.campaign import Campaign
-from heacore.workbench.workspace.entries import Entry
+from heacore.workbench.workspace.entries import Entry, home
 
 Options = dict[str, Any]
 PASTED = "Pasted cells.txt"  # The file name of what had none.
@@ -94,7 +93,7 @@ class Upload(Entry):
 
     def load(self) -> Dataset:
         """Return the file's alloys, and then those that its campaign has measured."""
-        return self.campaign.added_to(replace(load_dataset(self.folder), name=self.name))
+        return self.campaign.added_to(replace(Dataset.load(self.folder), name=self.name))
 
     def correct(self, options: Options) -> None:
         """Read the original file again. If that fails, the saved reading stays."""
@@ -106,4 +105,4 @@ class Upload(Entry):
 
 def _files(dataset: Dataset, file_name: str, options: Options) -> dict[str, bytes]:
     about = {"name": dataset.name, "rows": len(dataset), "file_name": file_name, "options": options}
-    return dataset_files(dataset) | {"about.json": to_json(about)}
+    return dataset.files() | {"about.json": to_json(about)}

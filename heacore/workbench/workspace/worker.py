@@ -8,34 +8,13 @@ import time
 import traceback
 from multiprocessing import active_children
 from pathlib import Path
-from typing import Any
 
-import heacore
 from heacore.errors import InputError
 from heacore.files import read_json, write_files
-from heacore.model import Result, load_model, load_result
-from heacore.model.storage import load_dataset
 from heacore.parallel import cluster
-from heacore.progress import Progress, Rows
+from heacore.progress import Rows
+from heacore.workbench.views import VIEWS
 from heacore.workbench.workspace.runs import Run
-
-
-def _work(kind: str, inputs: Path, arguments: dict[str, Any], progress: Progress) -> Result:
-    arguments = arguments | {"progress": progress}
-    if kind in ("auto", "mtl-amwo"):
-        return heacore.train(load_dataset(inputs / "data"), method=kind, **arguments)
-    if kind == "adapt":
-        return heacore.adapt(load_dataset(inputs / "source"), load_dataset(inputs / "target"), **arguments)
-    if kind == "screen":
-        from heacore.design.screening import search
-        from heacore.design.space import Space
-
-        return search(Space(**arguments.pop("space")), model=sorted(inputs.glob("*")), **arguments)
-    if (inputs / "adaptation").exists():
-        from heacore.design.explanation import explain_shift
-
-        return explain_shift(load_result(inputs / "adaptation"), **arguments)
-    return heacore.explain(load_model(inputs / "model"), **arguments)
 
 
 def _watch_for_cancel(folder: Path) -> None:
@@ -53,8 +32,10 @@ def execute(run: Run) -> None:
 
     try:
         spec = read_json(run.folder / "run.json")
+        work = VIEWS[spec["kind"]].work
+        assert work
         with cluster():
-            _work(spec["kind"], run.folder / "inputs", spec["arguments"], report).save(run.folder)
+            work(run.folder / "inputs", **spec["arguments"], progress=report).save(run.folder)
         return
     except InputError as error:
         message = str(error)

@@ -1,0 +1,56 @@
+"""The symbol, the words and the unit of each feature."""
+
+from heacore.chemistry.elements import PROPERTIES
+
+# name: (letter, leading words, form of the unit)
+_STATISTICS = {
+    "mean": ("M", "Mean", "{}"),
+    "variance": ("V", "Variance of", "({})²"),
+    "deviation": ("F", "Deviation of", ""),
+    "mismatch": ("D", "Mismatch of", "{}"),
+}
+
+# name: (symbol, words, unit); an underscore in a symbol starts its subscript.
+NAMES = {
+    "mixing_enthalpy": ("ΔH_mix", "Mixing enthalpy", "kJ/mol"),
+    "mixing_entropy": ("ΔS_mix", "Mixing entropy", "J/(mol·K)"),
+    "size_mismatch": ("δ", "Size mismatch δ", "%"),
+    "size_mismatch_guo": ("δ_Guo", "Size mismatch δ, Guo radii", "%"),
+    "electronegativity_difference": ("Δχ", "Electronegativity difference Δχ", ""),
+    "omega": ("Ω", "Ω", ""),
+    "vec": ("VEC", "VEC", ""),
+    "melting_point": ("T_m", "Mean melting point", "K"),
+    "density": ("ρ", "Density", "g/cm³"),
+    "homologous_temperature": ("T/T_m", "Homologous temperature", ""),
+    "log_omega": ("logΩ", "log Ω", ""),
+    "work_function_sixth": ("w_6", "Work function to the sixth", "eV⁶"),
+    "free_energy": ("ΔG_mix", "Free energy of mixing at Tm", "kJ/mol"),
+    "enthalpy_spread": ("σ_H", "Spread of pair enthalpies", "kJ/mol"),
+    "attraction": ("H_att", "Strength of attracting pairs", "kJ/mol"),
+    "strong_attraction": ("H_cmp", "Strength of compound-forming pairs", "kJ/mol"),
+    "repulsion": ("H_rep", "Strength of repelling pairs", "kJ/mol"),
+    "large_atoms": ("ε_large", "Strain of the large atoms", "%"),
+    "small_atoms": ("ε_small", "Strain of the small atoms", "%"),
+    "misfit_strength": ("τ_vol", "Volume-misfit strengthening", "GPa"),
+    "size_strength": ("τ_size", "Shear modulus × size mismatch", "GPa"),
+    "charge_strength": ("τ_χ", "Shear modulus × χ mismatch", "GPa"),
+    "transition_vec": ("VEC_TM", "VEC of the transition metals", ""),
+    "sigma_window": ("W_σ", "Nearness to the σ-phase VEC", ""),
+    "fcc_window": ("W_FCC", "FCC tendency from VEC", ""),
+    "bcc_share": ("c_BCC", "Share of BCC elements", ""),
+    "fcc_share": ("c_FCC", "Share of FCC elements", ""),
+    "hcp_share": ("c_HCP", "Share of HCP elements", ""),
+    "metalloid_share": ("c_small", "Share of B, C, N, O, Si and P", ""),
+    "refractory_share": ("c_refr", "Share of refractory metals", ""),
+    "largest_share": ("c_max", "Share of the main element", ""),
+} | {
+    f"{kind}_{name}": (f"{letter}_{symbol}", f"{lead} {words}", unit and form.format(unit))
+    for kind, (letter, lead, form) in _STATISTICS.items()
+    for name, (symbol, words, unit) in PROPERTIES.items()
+}
+
+
+def symbol(name: str) -> tuple[str, str]:
+    """Return a feature's symbol and its subscript, such as ("D", "Ra")."""
+    main, _, subscript = NAMES.get(name, (name,))[0].partition("_")
+    return main, subscript

@@ -1,0 +1,106 @@
+"""The conditions of a measurement: three that are recognised, and any that the user names."""
+
+import re
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from heacore.data.properties import TEMPERATURE
+from heacore.errors import AmbiguityError, InputError
+
+STANDARD: dict[str, Any] = {"temperature": 25.0, "processing": "cast", "test": "compression"}  # Defaults.
+
+# The first that matches wins, so an alloy that was cast, rolled and annealed is wrought.
+LEVELS = {
+    "processing": {
+        "powder": r"powder|sinter|\b(?:pm|p/m|sps|ma|bm)\b|mechanical(?:ly)? alloy|ball.?mill",
+        "wrought": r"wrought|roll|forg|extru|swag|drawn|torsion|recrystalli|\b(?:cr|hr|cw|hpt|ecap)\b",
+        "annealed": r"anneal|homogeni|heat.?treat|solution.?(?:treat|i[sz]ed)"
+        r"|\b(?:a|h|ht|hip|aged|age?ing)\b",
+        "cast": r"cast|arc.?melt|induction|\b(?:ac|vam|aam|vim)\b",
+    },
+    "test": {"compression": r"compress|^c$", "tension": r"tensi|^t$"},
+}
+_HEADINGS = {
+    "processing": r"(?:processing|process|synthesis|fabrication|preparation)"
+    r"(?: (?:route|method|condition|state))?|route|state|condition|treatment|heat treatment",
+    "test": r"test(?:ing)?(?: ?(?:type|mode|method))?|type of test|(?:loading|load)(?: (?:type|mode))?",
+}
+_TEMPERATURE_CELL = re.compile(r"[~≈]?\s*([-+]?\d+(?:\.\d+)?)\s*([°º˚]?\s*[CKF]|℃|°)?", re.IGNORECASE)
+_ROOM = re.compile(r"r\.?\s?t\.?|room(?: temp\w*\.?)?|ambient", re.IGNORECASE)
+
+
+def condition_columns(table: pd.DataFrame, ignore: Collection[str] = ()) -> dict[str, str]:
+    """Return the column that holds each standard condition, for those that the table has."""
+    found = {}
+    for name in STANDARD:
+        columns = [c for c in table if c not in ignore and _holds(name, table[c])]
+        if len(columns) > 1 and name not in columns:
+            columns = [c for c in columns if re.search("(?i)test|process|route", c)] or columns
+        if columns:
+            found[name] = name if name in columns else columns[0]
+    return found
+
+
+def _holds(name: str, cells: pd.Series) -> bool:
+    heading = str(cells.name)
+    if name == "temperature":
+        is_time = re.match(r"t\b", heading) or (
+            re.match(r"T\W", heading) and not TEMPERATURE.unit_in(heading)
+        )
+        return TEMPERATURE.names(heading) and not is_time and bool(cells.notna().any())
+    words = " ".join(re.findall("[a-z]+", heading.lower().removeprefix("property:")))
+    if not re.fullmatch(_HEADINGS[name], words) or pd.api.types.is_numeric_dtype(cells) or cells.isna().all():
+        return False
+    return "process" in words or any(level in LEVELS[name] for level in read_condition(name, cells.head(500)))
+
+
+def read_condition(name: str, cells: pd.Series) -> np.ndarray:
+    """Return a standard condition in °C or by its usual names. A blank cell is NaN or None."""
+    if name == "temperature":
+        return _celsius(cells)
+    levels = {text: _level(name, str(text)) for text in cells.dropna().unique()}
+    return np.array([levels.get(text) for text in cells.tolist()], dtype=object)
+
+
+def _level(name: str, text: str) -> str | None:
+    text = text.strip().lower().replace("_", " ")
+    return next((level for level, words in LEVELS[name].items() if re.search(words, text)), text or None)
+
+
+def _celsius(cells: pd.Series) -> np.ndarray:
+    unit = TEMPERATURE.unit_in(str(cells.name))
+    if pd.api.types.is_numeric_dtype(cells):
+        values = cells.to_numpy(float, na_value=np.nan)
+        celsius = TEMPERATURE.convert(values, unit or _unstated_unit(values, str(cells.name)))
+    else:
+        unit = unit or _unstated_unit(pd.to_numeric(cells, errors="coerce").to_numpy(float), str(cells.name))
+        celsius = cells.map({text: _one_temperature(str(text), unit) for text in cells.dropna().unique()})
+    celsius = np.asarray(celsius, dtype=float).round(6)
+    if (bad := (celsius < TEMPERATURE.possible[0]) | (celsius > TEMPERATURE.possible[1])).any():
+        raise InputError(
+            f"{celsius[bad][0]:g} °C in '{cells.name}' is not a test temperature. Check its unit."
+        )
+    return celsius
+
+
+def _one_temperature(text: str, unit: str) -> float:
+    text = text.strip().replace("−", "-")
+    if _ROOM.fullmatch(text) or not text:
+        return STANDARD["temperature"] if text else np.nan
+    if not (match := _TEMPERATURE_CELL.fullmatch(text)):
+        raise InputError(f"'{text}' is not a temperature. Write one number, such as 800 or 1073 K.")
+    return TEMPERATURE.convert(float(match[1]), TEMPERATURE.unit_in(text) or unit)
+
+
+def _unstated_unit(values: np.ndarray, heading: str) -> str:
+    """Temperatures are in °C, unless they are the round ones of the kelvin scale, such as 298 and 1073."""
+    values = values[np.isfinite(values)].round()
+    kelvin = np.isin(values, (77, 293, 295, 296, 298)) | (values % 100 == 73)
+    if len(set(values[kelvin])) > 1 and kelvin.mean() > 0.5:
+        raise AmbiguityError(
+            f"Column '{heading}' states no unit, and looks like kelvin. Add (K) or (°C) to it."
+        )
+    return "°C"
