@@ -117,8 +117,9 @@ def chizhevskiy() -> pd.DataFrame:
 def phase_reports() -> pd.DataFrame:
     papers = pd.concat([borg(), chizhevskiy()]).drop_duplicates(["formula", "label", "processing", "doi"])
     table = pd.concat([peivaste(), pei(), papers], ignore_index=True).dropna(subset="label")
-    readings = pd.DataFrame(map(read_phase_label, table.label), index=table.index)
-    table = table.join(readings).dropna(subset="phase")
+    readings = table.label.map(read_phase_label)
+    table = table.assign(phase=[r.phase for r in readings], structure=[r.structure for r in readings])
+    table = table.dropna(subset="phase")
     table = table[table.formula.map(components) > 1]
     return table[["formula", "phase", "structure", "label", "processing", "source", "source_row", "doi"]]
 

@@ -1,38 +1,96 @@
-"""Map phase labels as people write them to the four phase classes and to structure."""
+"""Read a phase label as a set of phases, and derive its class and structure from that."""
 
 import re
 import unicodedata
 from collections.abc import Iterable
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import lru_cache
 
 from heacore.chemistry.formulas import parse_formula
 from heacore.errors import InputError
 
 PHASES = ("SS", "IM", "AM", "SS+IM")
-STRUCTURES = ("FCC", "BCC", "HCP", "FCC+BCC", "other")
-_LATTICES = ("FCC", "BCC", "HCP")
+LATTICES = ("FCC", "BCC", "HCP")
+STRUCTURES = (*LATTICES, "FCC+BCC", "other")
+NAMED = ("Laves", "sigma", "B2", "L12")
+SOLUTION, GLASS, UNCLEAR = "SS", "AM", "?"
+UNNAMED, OTHER = "IM", "other compound"  # The first could be any of the named ones; the second is none.
 
-_KINDS = {
-    "FCC": r"fcc|a1|austenite|face centred cubic|face centered cubic",
-    "BCC": r"bcc|a2|ferrite|body centred cubic|body centered cubic",
-    "HCP": r"hcp|a3|dhcp",
-    "SS": r"ss|solid solutions?",
-    "AM": r"am|amorphous|amorph|glass|glassy|metallic glass|bmg",
-    "IM": r"im|imc|intermetallics?|compounds?|ordered|laves|sigma|σ|s|mu|μ|chi|χ|eta|η|r|tcp|heusler"
-    r"|(?:γ|gamma) ?(?:'|′|prime)+|(?:carb|bor|silic|nitr|alumin)ides?|m\d*[cb]\d*|b2|b32|c1[1456]b?|c36"
-    r"|l[12] ?[012]|d[0o] ?\d\d?|d[28] ?[\dbm]|e9 ?3|a1[25]",
+_WORDS = {
+    "Laves": r"laves|c1[45]b?|c36",
+    "sigma": r"sigma|σ|s|d8 ?b",
+    "B2": r"b2|cscl|ordered bcc|bcc ordered",
+    "L12": r"l1 ?2|(?:γ|gamma) ?(?:'|prime)|ordered fcc|fcc ordered",
+    OTHER: r"mu|μ|chi|χ|eta|η|r|heusler|(?:γ|gamma) ?(?:''|double prime)|(?:carb|bor|silic|nitr|ox)ides?"
+    r"|m\d*[cb]\d*|m5si3|b32|c11b?|c16|l1 ?0|l2 ?1|d[0o] ?\d\d?|d[28] ?[\dm]|e9 ?3|a1[25]",
+    UNNAMED: r"im|imc|intermetallics?|compounds?|ordered|tcp|aluminides?",
+    "FCC": r"fcc|a1|austenite|γ|gamma|face cent(?:red|ered) cubic",
+    "BCC": r"bcc|a2|ferrite|body cent(?:red|ered) cubic",
+    "HCP": r"hcp|a3|dhcp|hexagonal close packed",
+    SOLUTION: r"ss|solid solutions?",
+    GLASS: r"am|amorphous|amorph|glass|glassy|metallic glass|bmg",
 }
-_KIND = {kind: re.compile(rf"(?<![\w'′])(?:{words})(?![\w'′])") for kind, words in _KINDS.items()}
-_SEPARATOR = re.compile(r"[+,;&/]|\b(?:plus|and|with)\b", re.IGNORECASE)
-_DOUBT = re.compile(r"\?|\b(?:or|likely|possibly|not|no|non|unknown|unk|varies)\b")
-_FILLER = re.compile(r"\b(?:single|phases?|disordered|type|structure|minor|trace|matrix|precipitates?)\b")
+_PATTERNS = {kind: re.compile(rf"(?<![\w'])(?:{words})(?![\w'])") for kind, words in _WORDS.items()}
+# A lattice beside one of these describes it, as in "BCC (B2)" and "HCP Laves".
+_DESCRIBES = {
+    "BCC": {"B2", OTHER, UNNAMED},
+    "FCC": {"L12", "Laves", OTHER, UNNAMED},
+    "HCP": {"Laves", OTHER, UNNAMED},
+}
+_SEPARATOR = re.compile(
+    r"(?i)[+,;&/]|\b(?:plus|and|with|in|within)\b|(?=\b(?:without|no|free of)\b)|\((?=minor|trace)"
+)
+_DENIAL = re.compile(r"^(?:without|no|free of) (.+)|^(.+?) free\b(.*)")
+_DOUBT = re.compile(r"\?|\b(?:or|likely|possibly|not|non|unknown|unk|varies)\b")
+_SHARE = re.compile(r"[~≈<>]?\s*\d+(?:\.\d+)?\s*(?:vol|wt|at)?\.?\s*%")
+_RICH = re.compile(r"(?:\([^()]*\)|(?:[A-Z][a-z]?[-,/]?)+)[- ](?:rich|lean|poor|depleted)\b")
+_FILLER = re.compile(
+    r"\b(?:single|phases?|disordered|type|structured?|minor|major|main(?:ly)?|traces?|some|small|amounts?|of|an?|the"
+    r"|only|matrix|(?:nano)?(?:precipitates?|particles?)|(?:inter)?dendrit(?:es?|ic)|eutectic|primary)\b"
+)
+_LARGE, _SMALL = {"Ti", "Zr", "Hf", "Nb", "Ta"}, {"V", "Cr", "Mn", "Fe", "Co", "Mo", "W"}
 
 
-class PhaseReading(NamedTuple):
-    """A label's class and structure; None for whichever it leaves open."""
+@dataclass(frozen=True)
+class PhaseSet:
+    """The phases that a label names, a lattice once for each phase, and those that it rules out."""
 
-    phase: str | None
-    structure: str | None
+    found: tuple[str, ...] = ()
+    denied: tuple[str, ...] = ()
+
+    @property
+    def _solutions(self) -> list[str]:
+        return [kind for kind in self.found if kind in (*LATTICES, SOLUTION)]
+
+    @property
+    def phase(self) -> str | None:
+        """SS, IM, AM or SS+IM; None if the label leaves it open. Ordered phases are intermetallic."""
+        kinds = set(self.found)
+        if GLASS in kinds:
+            return "AM" if kinds == {GLASS} else None
+        if kinds & {*NAMED, OTHER, UNNAMED}:
+            return "SS+IM" if self._solutions else None if UNCLEAR in kinds else "IM"
+        return "SS" if self._solutions and UNCLEAR not in kinds else None
+
+    @property
+    def structure(self) -> str | None:
+        if set(self.found) & {*NAMED, OTHER, UNNAMED, GLASS}:
+            return "other"
+        if self.phase is None or SOLUTION in self.found:
+            return None
+        return (
+            self.found[0]
+            if len(self.found) == 1
+            else "FCC+BCC"
+            if set(self.found) == {"FCC", "BCC"}
+            else "other"
+        )
+
+    def forms(self, name: str) -> bool | None:
+        """Tell whether a named phase is present. None is "not stated": an unnamed phase could be it."""
+        if name in self.found or name in self.denied:
+            return name in self.found
+        return None if not self.found or {UNNAMED, UNCLEAR} & set(self.found) else False
 
 
 def in_phase_order(names: Iterable[str]) -> list[str]:
@@ -41,49 +99,59 @@ def in_phase_order(names: Iterable[str]) -> list[str]:
     return sorted(names, key=lambda name: order.get(name, len(order)))
 
 
-def read_phase_label(label: str) -> PhaseReading:
-    """Read a label such as `2FCC+B2`. Ordered phases, B2 and L12 among them, are intermetallic."""
-    text = unicodedata.normalize("NFKC", label[:200]).replace("_", " ")
-    text = re.sub(r"\([A-Z][a-z]?(?:, ?[A-Z][a-z]?)+\)", "Ni", text)  # (Ni,Co)3Al is one compound.
-    kinds = [kind for part in _SEPARATOR.split(text) if part.strip() for kind in _kinds(part)]
-    found = set(kinds)
-    solution = bool(found & {*_LATTICES, "SS"})
-    if "AM" in found:
-        return PhaseReading("AM" if found == {"AM"} else None, "other")
-    if "IM" in found:
-        return PhaseReading("SS+IM" if solution else None if "?" in found else "IM", "other")
-    if not solution or "?" in found:
-        return PhaseReading(None, None)
-    if "SS" in found:
-        return PhaseReading("SS", None)
-    if len(kinds) == 1:
-        return PhaseReading("SS", kinds[0])
-    return PhaseReading("SS", "FCC+BCC" if found == {"FCC", "BCC"} else "other")
+@lru_cache(4096)
+def read_phase_label(label: str) -> PhaseSet:
+    """Read a label such as `2FCC+B2`, `γ + γ′` or `FCC (80%) without Laves`."""
+    text = re.sub('[″”"]', "''", re.sub("[′’`]", "'", label[:200]))
+    text = _RICH.sub(" ", _SHARE.sub(" ", unicodedata.normalize("NFKC", text).replace("_", " ")))
+    text = re.sub(r"(?i)\bs\.\s?s\b\.?", "SS", text)
+    text = re.sub(r"\(([A-Z][a-z]?)(?:, ?[A-Z][a-z]?)+\)", r"\1", text)  # (Ni,Co)3Al is one compound.
+    text = re.sub(r"(?i)\b(fcc|bcc)-(?!type|based|structure|ss|solid|phase|[\di]+\b|a[12]\b)", r"\1+", text)
+    found, denied = [], []
+    for part in filter(str.strip, _SEPARATOR.split(text)):
+        words = " ".join(re.sub(r"[-()\[\]]", " ", part.lower()).split())
+        if denial := _DENIAL.match(words):
+            denied += _kinds(denial[1] or denial[2], "")
+            found += _kinds(denial[3], "") if denial[3] else []
+        else:
+            found += _kinds(words, part)
+    return PhaseSet(tuple(found), tuple(denied))
 
 
-def _kinds(part: str) -> list[str]:
-    """Return the kind of each phase in one term: `2FCC` has two, and "?" is an unclear one."""
-    text = " ".join(_FILLER.sub(" ", re.sub(r"[-()]", " ", part.lower())).split())
-    count = 1
+def _kinds(words: str, written: str) -> list[str]:
+    """Return the kind of each phase in one term: `2FCC` has two."""
+    text, count = " ".join(_FILLER.sub(" ", words).split()), 1
     if match := re.fullmatch(r"([1-5]|two|dual|three) ?([a-z].*)", text):
         count = int({"two": "2", "dual": "2", "three": "3"}.get(match[1], match[1]))
         text = match[2]
     text = re.sub(r"\b(fcc|bcc|hcp) ?#?(?:[1-4]|i+)\b", r"\1", text)
     if _DOUBT.search(text):
-        return ["?"]
-    named = [kind for kind, pattern in _KIND.items() if pattern.search(text)]
-    lattices = [kind for kind in named if kind in _LATTICES]
-    if named == ["SS", "IM"]:
-        return named
-    if "IM" in named or (not named and _is_compound(part.strip())):
-        return ["IM"]
-    for kind in named:
-        text = _KIND[kind].sub("", text)
-    return (lattices or named) * count if named and not text.strip() else ["?"]
+        return [UNCLEAR]
+    kinds = []
+    for kind, pattern in _PATTERNS.items():
+        text, found = pattern.subn(" ", text)
+        kinds += [kind] * bool(found)
+    compounds = [kind for kind in kinds if kind in (*NAMED, OTHER)] or _formula_kinds(written)
+    compounds = compounds or [UNNAMED] * (UNNAMED in kinds)
+    lattices = [kind for kind in kinds if kind in LATTICES]
+    solutions = [kind for kind in lattices if not _DESCRIBES[kind] & set(compounds)]
+    solutions += [SOLUTION] * (SOLUTION in kinds and not lattices) + [GLASS] * (GLASS in kinds)
+    return solutions * count + compounds if compounds or (solutions and not text.strip()) else [UNCLEAR]
 
 
-def _is_compound(text: str) -> bool:
-    try:
-        return 2 <= len(parse_formula(text)) <= 3 and text not in (text.upper(), text.lower())
-    except InputError:
-        return False
+def _formula_kinds(written: str) -> list[str]:
+    """Recognise compounds that are given by formula, such as NiAl, Ni3Al and Cr2Ta."""
+    kinds = []
+    for word in re.findall(r"\b(?=\w*[a-z])(?:[A-Z][a-z]?[\d.]*){2,3}(?!\w)", written):
+        try:
+            minor, *_, major = sorted((amounts := parse_formula(word)), key=amounts.__getitem__)
+        except (InputError, ValueError):
+            continue
+        ratio = round(amounts[major] / amounts[minor], 1) if len(amounts) == 2 else 0
+        if ratio == 1 and "Al" in amounts and amounts.keys() & {"Ni", "Co", "Fe"}:
+            kinds.append("B2")
+        elif ratio == 3 and (major, minor) == ("Ni", "Al"):
+            kinds.append("L12")
+        else:
+            kinds.append("Laves" if ratio == 2 and minor in _LARGE and major in _SMALL else UNNAMED)
+    return kinds

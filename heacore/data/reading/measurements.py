@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from heacore.chemistry.phases import PhaseReading, read_phase_label
+from heacore.chemistry.phases import read_phase_label
 from heacore.data.dataset import find_column
 from heacore.data.properties import HARDNESS
 from heacore.data.reading.header import Sheet
@@ -119,7 +119,8 @@ def read_phases(cells: pd.DataFrame, options: ReadOptions) -> Phases | None:
 
 def _readings(labels: pd.Series, corrections: dict[str, str]) -> pd.DataFrame:
     read = {label: read_phase_label(corrections.get(label.casefold(), label)) for label in labels.unique()}
-    readings = pd.DataFrame([read[label] for label in labels.tolist()], labels.index, PhaseReading._fields)
+    rows = [(read[label].phase, read[label].structure) for label in labels.tolist()]
+    readings = pd.DataFrame(rows, labels.index, ["phase", "structure"])
     return readings.assign(label=labels.mask(is_missing(labels)))
 
 
