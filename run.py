@@ -29,7 +29,9 @@ def main(arguments: list[str]) -> int:
         sys.exit("HEA Workbench needs Python 3.11 or later.")
     if arguments[:1] == ["test"]:
         install(".[test]")
-        return subprocess.call([PYTHON, "-m", "pytest", *arguments[1:]], cwd=ROOT)
+        return subprocess.call(
+            [PYTHON, "-m", "pytest", "--numprocesses=2", "--dist=loadfile", *arguments[1:]], cwd=ROOT
+        )
     install(".")
     return subprocess.call([PYTHON, "-m", "heacore", *(arguments or ["app"])])
 

@@ -33,6 +33,7 @@ from heacore.model.builtin import builtin_model
 from heacore.model.prediction import SET_SEPARATOR, Prediction
 from heacore.stats import class_scores, grouped_folds
 from scripts.build_models import train_phase_models
+from scripts.castings import castings
 
 
 class Ours:
@@ -90,10 +91,9 @@ def _joined(name: str, parts: list[pd.DataFrame]) -> Row:
 
 def bulk_phases() -> Iterator[Row]:
     """The built-in phase recipe on unseen systems, scored on the curated bulk alloys; five folds."""
-    everything, curated = (
-        reference.bulk_phases(model_extracted=True),
-        Target.of(reference.bulk_phases(), "phase"),
-    )
+    everything = castings()
+    as_reported = (everything.table.scored & ~reference.model_labelled(everything.table)).to_numpy()
+    curated = Target.of(everything[as_reported], "phase", conditions=[])
     own, theirs = np.split(Alloys.concat(curated.alloys, everything.alloys).systems(), [len(curated)])
     parts, covered = [], []
     for train, test in grouped_folds(own, 5, 0, curated.observed):

@@ -24,6 +24,7 @@ _MODULES = {
     "reference_dataset": "data.reference",
     "screen": "design.screening",
     "split_dataset": "methods.adaptation.domains",
+    "stability": "model.stability",
     "suggest": "design.experiments",
     "train": "workbench.training",
 }

@@ -1,9 +1,10 @@
-"""Compiled loops. They stay in one file, since numba's cache misses changes in other files.
+"""Compiled loops. One may call only those in its own file, since numba's cache misses changes in others.
 
 They release the GIL and are serial, which makes them safe to call from any thread.
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numba import njit
@@ -11,14 +12,19 @@ from numba import njit
 _BLOCK = 128
 
 
-def _compiled(function: Callable[..., None]) -> Callable[..., None]:
+def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
+    options: dict[str, Any] = {
+        "nogil": True,
+        "error_model": "numpy",
+        "fastmath": {"reassoc", "contract", "arcp"},
+    }
     try:
-        return njit(function, cache=True, nogil=True)
+        return njit(function, cache=True, **options)
     except RuntimeError:  # A read-only install has nowhere to keep the cache.
-        return njit(function, nogil=True)
+        return njit(function, **options)
 
 
-@_compiled
+@compiled
 def sum_leaves(
     inputs: np.ndarray,
     roots: np.ndarray,
@@ -52,7 +58,7 @@ def sum_leaves(
                     totals[row, column] += leaves[leaf, column]
 
 
-@_compiled
+@compiled
 def largest_overlap(queries: np.ndarray, known: np.ndarray, out: np.ndarray) -> None:
     """For each query, find the most atoms shared with a known alloy (elements × alloys, uint16)."""
     overlap = np.empty(known.shape[1], np.uint16)

@@ -19,6 +19,7 @@ _TAGS = {
     "Linear": "linear",
     "Neighbours": "neighbours",
 }
+_ADDED: dict[str, Document] = {"Dataset": {"filters": []}, "ClassOutput": {"reach": 0}}
 _AS_PUBLISHED = {
     "mtl-amwo": {"inputs": "five", "bagging": "undersample", "fitness": "estimated", "rules": "printed"},
     "adapt": {"inputs": "paper", "expressions": "free", "learner": "regressor"},
@@ -45,7 +46,7 @@ def _tagged(value: Any) -> Any:
         return value
     items = {key: _tagged(item) for key, item in value.items()}
     if (name := items.pop("__type__", "Model")) != "Model":
-        items |= {"__tag__": _TAGS[name]} | ({"filters": []} if name == "Dataset" else {})
+        items |= {"__tag__": _TAGS[name]} | _ADDED.get(name, {})
     return items
 
 
@@ -55,7 +56,7 @@ def _model(old: Document) -> Document:
     return {
         "__tag__": "model",
         "training": {"__tag__": "target", **target},
-        "fit": {"__tag__": "fit", "conditions": [], **fit},
+        "fit": {"__tag__": "fit", "conditions": [], "energies": None, **fit},
         "output": old["output"],
         "card": {"__tag__": "card", "data": "", "scores": pd.DataFrame(), "limits": [], "builtin": False}
         | old["card"],

@@ -1,5 +1,7 @@
 """Splits, scores, and the statistics that several methods share."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -56,6 +58,30 @@ def conformal_quantile(scores: np.ndarray) -> float:
     """Return the score that a new case stays within at the rate `COVERAGE`, or the largest seen."""
     rank = min(int(np.ceil((len(scores) + 1) * COVERAGE)), len(scores))
     return float(np.sort(scores)[rank - 1])
+
+
+def logistic(log_odds: np.ndarray) -> np.ndarray:
+    return (1 + np.tanh(log_odds / 2)) / 2
+
+
+def logit(chance: np.ndarray) -> np.ndarray:
+    return np.log(chance / (1 - chance))
+
+
+def most_likely(chances: Callable[[np.ndarray], np.ndarray], prior: np.ndarray, positive: int) -> np.ndarray:
+    """Return the weights that make the observations likeliest, under a unit normal prior.
+
+    Args:
+        chances: Gives the probability of each observation, for some weights.
+        positive: How many of the leading weights may not fall below zero.
+    """
+    from scipy.optimize import minimize
+
+    def surprise(weights: np.ndarray) -> float:
+        return float(((weights - prior) ** 2).sum() / 2 - np.log(chances(weights) + 1e-4).sum())
+
+    bounds = [(0 if i < positive else -10, 10) for i in range(len(prior))]
+    return minimize(surprise, prior, bounds=bounds, tol=1e-7).x
 
 
 def pearson(matrix: np.ndarray, values: np.ndarray) -> np.ndarray:

@@ -7,7 +7,9 @@ import streamlit as st
 
 from heacore.chemistry.activation import ACTIVATION_PRESETS, ActivationRule
 from heacore.chemistry.elements import SYMBOLS
-from heacore.design.criteria import Criteria, Goals
+from heacore.chemistry.phases import LATTICES, NAMED, PHASE_WORDS
+from heacore.design.criteria import Criteria
+from heacore.design.goals import Goals
 from heacore.design.screening import Aims
 from heacore.design.space import MAX_COMPONENTS, STEPS, Space
 from heacore.errors import InputError
@@ -25,6 +27,11 @@ PURPOSE = (
 )
 ELEMENTS = sorted(SYMBOLS)
 PALETTE = ["Ti", "V", "Cr", "Mn", "Fe", "Ta", "W", "Zr"]
+MICROSTRUCTURES = {
+    "one": "One solid solution",
+    **{name: f"One {name} phase" for name in LATTICES},
+    "any": "Any",
+}
 BOUNDS = {">=": "at least", "<=": "at most"}
 
 
@@ -92,13 +99,31 @@ def constraint_row(name: str, title: str) -> str | None:
 
 
 def choose_constraints(offered: dict[str, str]) -> list[str]:
-    names = ui.choose_many("Constrain", offered, "constrain", ["phase_p_SS"], placeholder="Nothing")
+    names = ui.choose_many("Constrain", offered, "constrain", placeholder="Nothing")
     rows = {name: constraint_row(name, offered.get(name, name)) for name in names}
-    example = "structure == BCC; vec <= 5.5"
+    example = "hardness_low >= 400; vec <= 5.5"
     more = ui.text("More constraints, separated by semicolons", "more", placeholder=example).split(";")
     if blank := [offered.get(name, name) for name, row in rows.items() if row is None]:
         raise InputError(f"Give a limit for {' and '.join(blank)}, or remove it from Constrain.")
     return [text.strip() for text in [*filter(None, rows.values()), *more] if text.strip()]
+
+
+def choose_phases() -> dict[str, Any]:
+    named = {name: PHASE_WORDS[name] for name in NAMED}
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        wanted = ui.choose(
+            "Microstructure", MICROSTRUCTURES | {n: f"With {w}" for n, w in named.items()}, "phases"
+        )
+        forbid = ui.choose_many("Forbid", named, "forbid", placeholder="Nothing")
+        goals: dict[str, Any] = {"forbid": forbid, "require": [], "seek": [wanted] * (wanted in named)}
+        if wanted in ("one", *LATTICES):
+            hint = "Leave it blank to judge only the casting."
+            goals["stable_at"] = ui.optional_number(
+                "Still so at (°C)", "service", help=hint, placeholder="As cast"
+            )
+            goals["require"] = [f"structure == {wanted}"] * (wanted in LATTICES)
+            goals["stable"] = True
+    return goals
 
 
 def choose_goals(criteria: Criteria, own: list[Model]) -> dict[str, Any]:
@@ -109,10 +134,11 @@ def choose_goals(criteria: Criteria, own: list[Model]) -> dict[str, Any]:
         maximize = ui.choose_many("Maximize", offered, "maximize", [favourite], placeholder="Nothing")
         lighter = ["density"] * (favourite != "density")
         minimize = ui.choose_many("Minimize", offered, "minimize", lighter, placeholder="Nothing")
-    require = choose_constraints(offered)
+    phases = choose_phases()
+    phases["require"] += choose_constraints(offered)
     if not maximize and not minimize:
         raise InputError("Choose something to maximize or to minimize.")
-    return {"maximize": maximize, "minimize": minimize, "require": require}
+    return {"maximize": maximize, "minimize": minimize, **phases}
 
 
 def offer_search(space: Space | None, palette: list[str]) -> None:

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import numpy as np
 import streamlit as st
 
 from heacore.chemistry.alloys import Alloys
@@ -39,7 +40,7 @@ def one_alloy(choice: str, model: Model) -> None:
     if reason := prediction.reason[0]:
         st.warning(f"**Outside the data.** {ui.plain(reason)}")
     result = explained(f"{choice} {model.target}", formula, conditions, model)
-    likeliest = list(model.classes).index(prediction.value[0]) if model.classes else 0
+    likeliest = int(np.argmax(list(prediction.probabilities.values()))) if model.classes else 0
     ui.charts(output_charts(result, pick_class(result, likeliest)), "one")
     st.caption(result.findings[0])
 

@@ -24,10 +24,10 @@ def ask() -> None:
         dataset = ui.filter_rows(ui.load(ui.pick_source(default="Hardness, as-cast")))
     with right:
         name = ui.pick_target(dataset)
-        yes_or_no = set(dataset.table[name].dropna()) == {0, 1}
-        classes = could_be_classes(dataset, name) and ui.check(
-            "Its numbers are classes", f"classes-{name}", yes_or_no
-        )
+        classes = False
+        if name in dataset.table and could_be_classes(dataset, name):
+            yes_or_no = set(dataset.table[name].dropna()) == {0, 1}
+            classes = ui.check("Its numbers are classes", f"classes-{name}", yes_or_no)
         conditions = ui.pick_condition_columns(dataset, name)
         target = Target.of(dataset, name, conditions, classes=classes)
         with st.container(horizontal=True, vertical_alignment="bottom"):

@@ -9,14 +9,18 @@ import streamlit as st
 
 from heacore.chemistry.alloys import Alloys
 from heacore.chemistry.descriptors import descriptors
+from heacore.chemistry.phases import FORMS
 from heacore.chemistry.rules import empirical_rules
 from heacore.data.samples import Samples
 from heacore.design.measured import nearest_measured
 from heacore.design.recipe import to_percent, weigh_out
+from heacore.design.risks import force_curves, stable_window
 from heacore.design.summary import alloy_summary
 from heacore.design.sweeps import condition_sweep, sweep, ternary
 from heacore.model.model import Model
+from heacore.model.stability import CAVEAT, Stability
 from heacore.workbench.charts.chart import Chart
+from heacore.workbench.charts.stability import driving_force
 from heacore.workbench.charts.sweep import element_sweep
 from heacore.workbench.charts.sweep import sweep as draw_sweep
 from heacore.workbench.charts.ternary import ternary as draw_ternary
@@ -85,13 +89,22 @@ def sweep_tab() -> None:
         varied = ui.choose("Vary", {s: s for s in elements} | numeric, "vary", look="toggle", **ui.UNLABELLED)
         moved = [m for m in captions if varied in [*elements, *(f"at-{c.name}" for c in m.conditions)]]
         classes = [model for model in models if model.classes and model in moved]
-        shown = [ui.pick_output(classes, "sweep")] if classes else []
+        shown = [ui.pick_output(classes, "sweep", "structure")] if classes else []
     shown += [model for model in moved if model not in classes]
     for i, cell in enumerate(ui.two_to_a_row(len(shown))):
         with cell:
             editor.chart(
                 f"sweep-{i}", draft, at_conditions(sweep_chart, shown[i], varied, captions[shown[i]])
             )
+
+
+def stability_tab() -> None:
+    editor.chart("forces", draft, lambda alloy: driving_force(force_curves(Stability(Samples(alloy)))), 400)
+    st.markdown(stable_window(Stability(sample)))
+    st.caption(
+        f"{CAVEAT} A phase can form where its line is above zero, given time. Castings cool too fast for "
+        "weak forces to act. Expect errors of a few hundred degrees."
+    )
 
 
 def map_tab() -> None:
@@ -106,7 +119,7 @@ def map_tab() -> None:
 def nearest_tab() -> None:
     st.caption("'Differs by' is the share of atoms that must be swapped to get from this alloy to that one.")
     for model in captions:
-        if not (model.target == "structure" and model.card.builtin):  # The phase reports say it.
+        if not (model.target in ("structure", FORMS) and model.card.builtin):  # The phase reports say it.
             st.markdown(f"**{ui.plain(label(model.target, model.unit))}** {captions[model]}")
             ui.table(
                 nearest_measured(model, alloy),
@@ -161,6 +174,7 @@ with ui.page("What if"):
         ui.tabs(
             {
                 "Sweep": sweep_tab,
+                "Stability": stability_tab,
                 "Map": map_tab,
                 "Nearest measured": nearest_tab,
                 "Descriptors and rules": rules_tab,

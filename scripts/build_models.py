@@ -4,62 +4,58 @@ from dataclasses import asdict, replace
 
 import numpy as np
 
-from heacore.chemistry.phases import PHASES, STRUCTURES
+from heacore.chemistry.phases import FORMS, PHASES
 from heacore.data import reference
 from heacore.data.dataset import Dataset
 from heacore.data.target import Target
 from heacore.files import to_json, write_files
 from heacore.learn.auto import fit_and_try, train_auto
+from heacore.learn.forms import summarize_forms
 from heacore.learn.scoring import model_card
 from heacore.learn.validation import calibrated, summarize
 from heacore.methods.amwo.history import SEEDED, History
 from heacore.methods.amwo.settings import PRESETS
 from heacore.methods.amwo.train import train_mtl_amwo
 from heacore.model.builtin import MODELS
+from heacore.model.casting import SOLUTIONS, TWO_SOLUTIONS, CastingOutput, FormsOutput, Verdict
 from heacore.model.model import Model
-from heacore.model.outputs import ClassOutput
 from heacore.schema import packed
+from scripts.castings import castings
 
-OTHER_SOLUTIONS = "other solid solutions"
 SIDES = {
-    "phase": dict.fromkeys([*STRUCTURES, OTHER_SOLUTIONS], "SS"),
-    "structure": dict.fromkeys([*PHASES, OTHER_SOLUTIONS], "other"),
+    "phase": dict.fromkeys(SOLUTIONS, "SS"),
+    "structure": dict.fromkeys([*PHASES, TWO_SOLUTIONS], "other"),
 }
 SAMPLE_SIZE = 70
 BULK = "It is for as-cast bulk alloys, not films, powders or annealed states."
-EXTRACTED = (
-    "Over a third of its alloys were extracted from papers by a language model. Their labels are noisier, "
-    "and count in these scores. Many sources also write BCC for BCC+B2."
+LABELS = (
+    "A third of its alloys were labelled by a language model; those labels are noisier, and count in these "
+    "scores. Reports that probably missed B2 or a miscibility gap do not."
 )
 
 
 def train_phase_models(data: Dataset) -> list[Model]:
-    """Learn the joint label of phase and structure, and return an output for each side of it."""
-    data = data.measured("structure")
+    """Learn each casting's set of phases, and return the phase class, structure and named phases."""
+    data = data[np.argsort(~data.table.scored.to_numpy(), kind="stable")]
     table = data.table
-    joint = table.structure.replace("other", OTHER_SOLUTIONS).where(table.phase == "SS", table.phase)
-    trust = table.agreement * np.sqrt(table.reports.clip(upper=25))
-    trust *= np.where(table.source == reference.MODEL_EXTRACTED, 0.3, 1)
-    target = Target.of(replace(data, table=table.assign(joint=joint)), "joint")
-    kinds = ClassOutput.for_labels(target.observed)
-    fit, trials = fit_and_try(target, kinds, trust.to_numpy(), 0)
-    training = replace(target.data, table=target.data.table.drop(columns="joint").join(table[list(SIDES)]))
+    target = Target(FORMS, replace(data, table=table[["formula", FORMS, *SIDES, "label", "source", "doi"]]))
+    forms = FormsOutput(Verdict.for_labels(target.observed))
+    fit, trials = fit_and_try(target, forms, table.weight.to_numpy(), 0, table.scored.sum())
+    outputs = {name: CastingOutput.of(forms.verdict, classes) for name, classes in SIDES.items()}
     models = []
-    for name, classes in SIDES.items():
-        output = kinds.merged(classes)
-        scores, _, _ = summarize(trials, output, target)
-        card = replace(model_card("auto", target, scores, BULK, EXTRACTED), builtin=True)
-        models.append(Model(replace(target, name=name, data=training), fit, calibrated(output, trials), card))
+    for name, output in (outputs | {FORMS: forms}).items():
+        scores, _, _ = (summarize_forms if name == FORMS else summarize)(trials, output, target)
+        card = replace(model_card("auto", target, scores, BULK, LABELS), builtin=True)
+        models.append(Model(replace(target, name=name), fit, calibrated(output, trials), card))
     return models
 
 
 def built_models() -> dict[str, list[Model]]:
     """Return the outputs of each built-in model, by its folder."""
-    phases = replace(reference.bulk_phases(model_extracted=True), name="reference phases of as-cast alloys")
     hardness = train_auto(Target.of(reference.reference_dataset("Hardness, as-cast"), "hardness")).model
     assert hardness
     card = replace(hardness.card, limits=[*hardness.card.limits, BULK], builtin=True)
-    return {"phase": train_phase_models(phases), "hardness": [replace(hardness, card=card)]}
+    return {"phase": train_phase_models(castings()), "hardness": [replace(hardness, card=card)]}
 
 
 def build_models() -> None:

@@ -43,6 +43,18 @@ NAMES = {
     "metalloid_share": ("c_small", "Share of B, C, N, O, Si and P", ""),
     "refractory_share": ("c_refr", "Share of refractory metals", ""),
     "largest_share": ("c_max", "Share of the main element", ""),
+    "force_Laves": ("D_Laves", "Driving force for Laves", "meV/atom"),
+    "force_sigma": ("D_σ", "Driving force for σ", "meV/atom"),
+    "force_B2": ("D_B2", "Driving force for B2", "meV/atom"),
+    "force_L12": ("D_L12", "Driving force for L1₂", "meV/atom"),
+    "force_other_compound": ("D_IM", "Driving force for other compounds", "meV/atom"),
+    "force_miscibility_gap": ("D_gap", "Driving force to unmix", "meV/atom"),
+    "force_second_lattice": ("D_lattice", "Driving force for a second lattice", "meV/atom"),
+    "covered_share": ("c_table", "Share of elements with computed energies", ""),
+    "formers_Laves": ("c_Laves", "Share that fits the Laves formula", ""),
+    "formers_sigma": ("c_σ", "Share that fits the σ formula", ""),
+    "formers_B2": ("c_B2", "Share that fits the B2 formula", ""),
+    "formers_L12": ("c_L12", "Share that fits the L1₂ formula", ""),
 } | {
     f"{kind}_{name}": (f"{letter}_{symbol}", f"{lead} {words}", unit and form.format(unit))
     for kind, (letter, lead, form) in _STATISTICS.items()

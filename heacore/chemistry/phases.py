@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from heacore.chemistry.formulas import parse_formula
@@ -12,8 +12,10 @@ from heacore.errors import InputError
 PHASES = ("SS", "IM", "AM", "SS+IM")
 LATTICES = ("FCC", "BCC", "HCP")
 STRUCTURES = (*LATTICES, "FCC+BCC", "other")
+FORMS = "forms"  # The target whose outputs are the named phases.
 NAMED = ("Laves", "sigma", "B2", "L12")
-SOLUTION, GLASS, UNCLEAR = "SS", "AM", "?"
+PHASE_WORDS = {"Laves": "Laves", "sigma": "σ", "B2": "B2", "L12": "L1₂", "mu": "μ", "L10": "L1₀"}
+SOLUTION, GLASS, UNCLEAR, MULTI_PHASE = "SS", "AM", "?", "multi-phase"
 UNNAMED, OTHER = "IM", "other compound"  # The first could be any of the named ones; the second is none.
 
 _WORDS = {
@@ -21,7 +23,8 @@ _WORDS = {
     "sigma": r"sigma|σ|s|d8 ?b",
     "B2": r"b2|cscl|ordered bcc|bcc ordered",
     "L12": r"l1 ?2|(?:γ|gamma) ?(?:'|prime)|ordered fcc|fcc ordered",
-    OTHER: r"mu|μ|chi|χ|eta|η|r|heusler|(?:γ|gamma) ?(?:''|double prime)|(?:carb|bor|silic|nitr|ox)ides?"
+    OTHER: r"other compound|mu|μ|chi|χ|eta|η|r|heusler|(?:γ|gamma) ?(?:''|double prime)"
+    r"|(?:carb|bor|silic|nitr|ox)ides?"
     r"|m\d*[cb]\d*|m5si3|b32|c11b?|c16|l1 ?0|l2 ?1|d[0o] ?\d\d?|d[28] ?[\dm]|e9 ?3|a1[25]",
     UNNAMED: r"im|imc|intermetallics?|compounds?|ordered|tcp|aluminides?",
     "FCC": r"fcc|a1|austenite|γ|gamma|face cent(?:red|ered) cubic",
@@ -58,6 +61,10 @@ class PhaseSet:
     found: tuple[str, ...] = ()
     denied: tuple[str, ...] = ()
 
+    def __str__(self) -> str:
+        """Write a label that reads back as this set."""
+        return "+".join([*self.found, *(f"no {name}" for name in self.denied)])
+
     @property
     def _solutions(self) -> list[str]:
         return [kind for kind in self.found if kind in (*LATTICES, SOLUTION)]
@@ -91,6 +98,17 @@ class PhaseSet:
         if name in self.found or name in self.denied:
             return name in self.found
         return None if not self.found or {UNNAMED, UNCLEAR} & set(self.found) else False
+
+    def explicit(self, unseen: Collection[str] = ()) -> "PhaseSet":
+        """Deny each named phase that is known to be absent, but those that the source could not see."""
+        return replace(self, denied=tuple(n for n in NAMED if self.forms(n) is False and n not in unseen))
+
+
+def phase_in_words(name: str, rich_in: str = "") -> str:
+    """Such as "Laves (TiFe2)", or "Cu-rich FCC"."""
+    if name.startswith(("second", "miscibility")):
+        return f"{rich_in}-rich {name.removeprefix('second ').replace('miscibility gap', 'regions')}"
+    return PHASE_WORDS.get(name, name) + f" ({rich_in})" * bool(rich_in)
 
 
 def in_phase_order(names: Iterable[str]) -> list[str]:

@@ -8,7 +8,11 @@ import pandas as pd
 
 from heacore.chemistry.alloys import Alloys
 from heacore.chemistry.descriptors import DESCRIPTORS, GAS_CONSTANT
+from heacore.chemistry.elements import element_table
+from heacore.chemistry.energies import energy_table
+from heacore.chemistry.formulas import Amounts
 
+_KJ_PER_MOL = 0.096485  # In one meV/atom.
 _PACKING = (0.68, 0.74)  # BCC and FCC.
 _REFRACTORY = {"Ti", "Zr", "Hf", "V", "Nb", "Ta", "Cr", "Mo", "W"}
 _NOT_APPLICABLE = "does not apply"
@@ -23,8 +27,8 @@ RULES = {
     "σ phase": ("6.88 ≤ VEC ≤ 7.84, with Cr or V", "Tsai et al. 2013, Mater. Res. Lett. 1, 207"),
     "Ductility": ("VEC < 4.5, groups 4–6 only", "Sheikh et al. 2016, J. Appl. Phys. 120, 164902"),
     "φ": ("φ > 20", "Ye et al. 2015, Scr. Mater. 104, 53"),
-    "Φ (approximate)": ("Φ > 1", "King et al. 2016, Acta Mater. 104, 172"),
-    "κ (approximate)": ("above 0 at Tm", "Senkov & Miracle 2016, J. Alloys Compd. 658, 603"),
+    "Φ": ("Φ > 1", "King et al. 2016, Acta Mater. 104, 172"),
+    "κ": ("above 0 at Tm", "Senkov & Miracle 2016, J. Alloys Compd. 658, 603"),
 }
 
 Row = tuple[str, str, str]  # Rule, verdict, this alloy's values.
@@ -55,17 +59,21 @@ def empirical_rules(alloy: Alloys) -> pd.DataFrame:
     return pd.DataFrame(table, columns=["rule", "verdict", "this_alloy", "criterion", "source"])
 
 
-def _solution(favoured: bool) -> str:
-    return "solid solution" if favoured else "compounds or glass"
+def _solution(favoured: bool, enthalpy: float) -> str:
+    return "solid solution" if favoured else "separates" if enthalpy > 0 else "compounds or glass"
 
 
 def _size_rules(values: dict[str, float]) -> Iterator[Row]:
     delta, enthalpy, omega = values["size_mismatch_guo"], values["mixing_enthalpy"], values["omega"]
     entropy = values["mixing_entropy"] / GAS_CONSTANT
     size = f"δ = {delta:.1f}%"
-    yield "Ω–δ", _solution(omega >= 1.1 and delta <= 6.6), f"Ω = {omega:.3g}, {size}"
-    yield "ΔH–δ", _solution(-11.6 < enthalpy < 3.2 and delta < 6.6), f"ΔH = {enthalpy:.1f} kJ/mol, {size}"
-    yield "δ", _solution(delta < 6.5), size
+    yield "Ω–δ", _solution(omega >= 1.1 and delta <= 6.6, enthalpy), f"Ω = {omega:.3g}, {size}"
+    yield (
+        "ΔH–δ",
+        _solution(-11.6 < enthalpy < 3.2 and delta < 6.6, enthalpy),
+        f"ΔH = {enthalpy:.1f} kJ/mol, {size}",
+    )
+    yield "δ", _solution(delta < 6.5, enthalpy), size
     level = "high" if entropy > 1.5 else "medium" if entropy >= 1 else "low"
     yield "Entropy", f"{level} entropy", f"ΔS = {entropy:.2f} R"
 
@@ -81,13 +89,38 @@ def _valence_rules(vec: float, present: set[str]) -> Iterator[Row]:
 
 
 def _energy_rules(alloy: Alloys, values: dict[str, float]) -> Iterator[Row]:
-    """The most attractive liquid pair stands in for the competing compound, which these rules want."""
     enthalpy, entropy, melting = values["mixing_enthalpy"], values["mixing_entropy"], values["melting_point"]
-    thermal = melting * entropy / 1000
-    pair = min(alloy.pair_enthalpies[i, j] for i, j in combinations(np.flatnonzero(alloy.fractions[0]), 2))
     phi = (entropy - 1000 * abs(enthalpy) / melting) / max(excess_entropy(alloy), 1e-9)
-    yield "φ", _solution(phi > 20), f"φ = {phi:.3g}"
-    king = (thermal - enthalpy) / max(abs(pair), 0.01)
-    yield "Φ (approximate)", _solution(king > 1), f"Φ = {king:.3g}"
-    margin = (pair - 0.6 * thermal) - (enthalpy - thermal)
-    yield "κ (approximate)", _solution(margin > 0), f"G(IM) − G(SS) = {margin:.1f} kJ/mol"
+    yield "φ", _solution(phi > 20, enthalpy), f"φ = {phi:.3g}"
+    amounts = alloy.amounts()[0]
+    if lacking := [symbol for symbol in amounts if symbol not in energy_table().positions]:
+        yield from ((rule, _NOT_APPLICABLE, f"No energies for {', '.join(lacking)}") for rule in "Φκ")
+        return
+    thermal = melting * entropy / 1000
+    rival = max(_rivals(amounts), key=abs)
+    king = (thermal - enthalpy) / max(abs(rival), 0.01)
+    yield "Φ", _solution(king > 1, rival), f"Φ = {king:.3g}"
+    compounds = sum(
+        4 * amounts[a] * amounts[b] * min(_compounds(a, b).values()) for a, b in combinations(amounts, 2)
+    )
+    margin = (compounds - 0.6 * thermal) - (enthalpy - thermal)
+    yield "κ", _solution(margin > 0, enthalpy), f"G(IM) − G(SS) = {margin:.1f} kJ/mol"
+
+
+def _compounds(first: str, second: str) -> dict[float, float]:
+    """Return the lowest energy in kJ/mol at each share of the first element; zero stands for no compound."""
+    return {0.5: 0.0} | {
+        share: _KJ_PER_MOL * energy
+        for share, energy in energy_table().binaries(first, second).items()
+        if energy < 0
+    }
+
+
+def _rivals(amounts: Amounts) -> Iterator[float]:
+    """Yield, per mole of alloy, the energy of as much of each compound as can form, and of each repulsion."""
+    table = element_table()
+    for (first, a), (second, b) in combinations(amounts.items(), 2):
+        yield from (
+            energy * min(a / share, b / (1 - share)) for share, energy in _compounds(first, second).items()
+        )
+        yield max(table.pair_enthalpies[tuple(table.positions([first, second]))], 0) * 4 * a * b / (a + b)

@@ -65,6 +65,11 @@ def read_condition(name: str, cells: pd.Series) -> np.ndarray:
     return np.array([levels.get(text) for text in cells.tolist()], dtype=object)
 
 
+def read_temperature(value: object) -> float:
+    """Return one temperature in °C, from a number or from text such as "1073 K"."""
+    return float(_celsius(pd.Series([value], name="°C"))[0])
+
+
 def _level(name: str, text: str) -> str | None:
     text = text.strip().lower().replace("_", " ")
     return next((level for level, words in LEVELS[name].items() if re.search(words, text)), text or None)

@@ -10,6 +10,7 @@ import pandas as pd
 
 Values = TypeVar("Values", float, np.ndarray, pd.Series)
 GRAVITY = 9.80665  # m/s²
+ZERO_CELSIUS = 273.15  # K
 
 
 @dataclass(frozen=True)
@@ -76,9 +77,9 @@ HARDNESS = Property(
 )
 TEMPERATURE = Property(
     "temperature",
-    {"°C": (1, 0), "K": (1, -273.15), "°F": (5 / 9, -160 / 9)},
+    {"°C": (1, 0), "K": (1, -ZERO_CELSIUS), "°F": (5 / 9, -160 / 9)},
     r"(?:(?:test|testing|deformation|measurement) ?)?temp(?:erature)?(?: of test)?|t(?: ?test)?|test t",
-    (-273.15, 4000),
+    (-ZERO_CELSIUS, 4000),
 )
 PROPERTIES = {
     known.name: known

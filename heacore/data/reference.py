@@ -65,9 +65,27 @@ def consensus(dataset: Dataset) -> Dataset:
     return replace(chosen, table=chosen.table.assign(**counts))
 
 
+@cache
+def cast_reports() -> Dataset:
+    """Return the reports of as-cast alloys that have a class.
+
+    X-rays alone often miss B2's order. So where one curated report of an alloy, or two model-labelled
+    ones, resolved B2, a report of its BCC is taken to hold B2 too.
+    """
+    data = reports("phases").measured("phase")
+    table = data.table
+    evidence = table.phases.str.contains("(?<!no )B2") * np.where(model_labelled(table), 0.5, 1)
+    resolved = evidence.groupby(data.alloys.groups()).transform("sum") >= 1
+    missed = resolved & (evidence == 0) & table.phases.str.contains("BCC")
+    ordered = {"phases": table.phases + "+B2", "phase": "SS+IM", "structure": "other"}
+    return as_cast(
+        replace(data, table=table.assign(**{c: table[c].mask(missed, x) for c, x in ordered.items()}))
+    )
+
+
 def bulk_phases(*, model_extracted: bool = False) -> Dataset:
     """Return the as-cast alloys. Model-extracted reports count only where no curated one exists."""
-    cast = as_cast(reports("phases"))
+    cast = cast_reports()
     return consensus(curated_first(cast) if model_extracted else cast[~model_labelled(cast.table)])
 
 
@@ -103,7 +121,9 @@ def reference_dataset(name: str) -> Dataset:
     if name not in _BUILDERS:
         raise InputError(f"There is no reference dataset '{name}'. Choose from: {'; '.join(_BUILDERS)}.")
     dataset = _BUILDERS[name]()
-    roles = dict.fromkeys(["source", "source_row", "doi", "label", "reports", "agreement"], "provenance")
+    roles = dict.fromkeys(
+        ["source", "source_row", "doi", "label", "phases", "reports", "agreement"], "provenance"
+    )
     return replace(dataset, name=name, roles=roles)
 
 

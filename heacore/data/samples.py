@@ -13,7 +13,7 @@ import pandas as pd
 from heacore.chemistry.alloys import Alloys, Formulas
 from heacore.data.conditions import LEVELS, STANDARD, condition_columns, read_condition
 from heacore.data.dataset import Dataset, find_column
-from heacore.data.properties import measure
+from heacore.data.properties import ZERO_CELSIUS, measure
 from heacore.errors import InputError
 from heacore.schema import stored
 
@@ -148,7 +148,7 @@ class Condition:
         values = self.values(samples)
         columns = [(values == level).astype(float) for level in self.levels] or [values]
         if self.name == "temperature":
-            columns.append((values + 273.15) / samples.alloys.mean("melting_point"))
+            columns.append((values + ZERO_CELSIUS) / samples.alloys.mean("melting_point"))
         return dict(zip(self.features, columns, strict=False))
 
     def matches(self, values: np.ndarray, value: Any) -> np.ndarray:

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from heacore.chemistry.alloys import Alloys
+from heacore.chemistry.phases import FORMS, NAMED, read_phase_label
 from heacore.data.conditions import STANDARD, condition_columns, read_condition
 from heacore.data.dataset import Dataset, find_column
 from heacore.data.samples import Condition, Samples
@@ -24,6 +25,7 @@ MAX_LEVELS = 30  # Of a condition that is a category.
 MAX_ROWS = 100_000
 NO_STANDARD = "none"  # Among the names of conditions: leave out the recognised ones.
 _PROVENANCE = re.compile(r"doi|^source$|^reference|^label$", re.IGNORECASE)
+_LABELS = re.compile(r"phase|structure|^forms$|^label$", re.IGNORECASE)
 _OUTCOME = re.compile(
     r"phase|structure|[bf]cc|elongation|modulus|density|note|comment|ref|doi|source|author|year|title",
     re.IGNORECASE,
@@ -58,6 +60,8 @@ class Target:
     ) -> Target:
         """Check a column. With `classes`, its numbers are taken as labels, as a column of 0 and 1 may be."""
         dataset = Dataset.of(data)
+        if name.strip().lower() == FORMS:
+            dataset = with_forms(dataset)
         name = find_column(name, dataset.table.columns)
         if classes and dataset.is_numeric(name):
             labels = dataset.table[name].map("{:g}".format, na_action="ignore")
@@ -95,6 +99,13 @@ class Target:
     @property
     def numeric(self) -> bool:
         return self.data.is_numeric(self.name)
+
+    @cached_property
+    def is_forms(self) -> bool:
+        """Whether its labels are sets of phases, in which a named one is found, denied or not stated."""
+        return self.name == FORMS and any(
+            read_phase_label(label).denied for label in self.data.table[FORMS].head(1000).astype(str)
+        )
 
     @property
     def alloys(self) -> Alloys:
@@ -162,11 +173,40 @@ def _check(data: Dataset, name: str, least: int) -> None:
             f"Too few alloys: {alloys} different ones have a value in '{name}', and at least {least} are "
             "needed. Add measured alloys."
         )
-    if not data.is_numeric(name) and len(distinct) > min(MAX_CLASSES, 0.6 * len(data)):
+    if not data.is_numeric(name) and name != FORMS and len(distinct) > min(MAX_CLASSES, 0.6 * len(data)):
         raise InputError(
             f"'{name}' holds {len(distinct)} different texts, too many to be classes. "
             f"If they are numbers, remove the cells that are not{remedy}."
         )
+
+
+def forms_column(dataset: Dataset) -> str | None:
+    """Return the column of phase labels that names most phases, if any names Laves, σ, B2 or L1₂."""
+    counts = {
+        name: sum(
+            bool(set(read_phase_label(label).found) & set(NAMED))
+            for label in cells.dropna().astype(str).unique()
+        )
+        for name, cells in dataset.table.items()
+        if dataset.roles.get(name) == "phase" or (_LABELS.search(name) and not dataset.is_numeric(name))
+    }
+    return max(counts, key=counts.__getitem__) if any(counts.values()) else None
+
+
+def with_forms(dataset: Dataset) -> Dataset:
+    """Add the column of each row's set of phases, unless the user has another kind of column by that name."""
+    column = forms_column(dataset)
+    if FORMS in dataset.table and column != FORMS:
+        return dataset
+    if column is None:
+        raise InputError(
+            f"No phase label names {', '.join(NAMED)}. Add a Phases column, with labels such as BCC+Laves."
+        )
+    corrected = dict(zip(dataset.phase_labels.label, dataset.phase_labels.get("phases", ()), strict=False))
+    labels = dataset.table[column].dropna().astype(str)
+    readings = labels.map(lambda label: read_phase_label(corrected.get(label, label)))
+    forms = readings.map(lambda reading: str(reading.explicit()) if reading.phase else None)
+    return replace(dataset, table=dataset.table.assign(**{FORMS: forms}))
 
 
 def could_be_classes(dataset: Dataset, name: str) -> bool:

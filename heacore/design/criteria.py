@@ -2,14 +2,14 @@
 
 import operator
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from heacore.chemistry.alloys import Alloys, as_list
+from heacore.chemistry.alloys import Alloys
 from heacore.chemistry.descriptors import DESCRIPTORS
 from heacore.data.dataset import find_column
 from heacore.data.samples import Given, Samples
@@ -18,9 +18,17 @@ from heacore.errors import InputError
 from heacore.model.builtin import BUILTIN, builtin_model
 from heacore.model.model import Model
 from heacore.model.prediction import Column
+from heacore.model.stability import Stability, is_covered, passes_on_energies
 from heacore.stats import rounded
 
-MAX_OBJECTIVES = 4
+MODEL_EFFORT = 2
+ON_ENERGIES = "passes_on_energies"
+STABILITY: dict[str, Callable[[Stability], np.ndarray]] = {
+    "stable": lambda found: found.single & is_covered(found.samples.alloys),
+    "one_phase_chance": lambda found: _if_known(found, found.chance),
+    "driving_force": lambda found: _if_known(found, found.as_cast.max(axis=1)),
+    "stable_above": lambda found: _if_known(found, found.solvus.max(axis=1)),
+}
 COMPARISONS = {
     ">=": operator.ge,
     "<=": operator.le,
@@ -50,7 +58,7 @@ class Constraint:
 
 @dataclass(frozen=True)
 class Criteria:
-    """The columns on offer for a palette: descriptors, model outputs, and each element in at%."""
+    """The columns on offer for a palette: descriptors, model outputs, stability, and each element in at%."""
 
     models: Sequence[Model]
     elements: Sequence[str]
@@ -76,6 +84,7 @@ class Criteria:
     @cached_property
     def _sample(self) -> dict[str, tuple[Model | None, np.dtype]]:
         plain = dict.fromkeys([*DESCRIPTORS, *self.elements], (None, np.dtype(float)))
+        plain |= {name: (None, np.dtype(bool if name == "stable" else float)) for name in STABILITY}
         return plain | {
             name: (m, v.dtype) for m in self.models for name, v in m(self._example).columns().items()
         }
@@ -86,7 +95,17 @@ class Criteria:
         return sorted(names, key=lambda name: self._sample[name][0] is None)
 
     def models_behind(self, names: Sequence[str]) -> list[Model]:
-        return [model for model in self.models if any(self._sample[name][0] is model for name in names)]
+        return [
+            model
+            for model in self.models
+            if any(self._sample.get(name, (None,))[0] is model for name in names)
+        ]
+
+    def effort(self, name: str) -> int:
+        """Rank a column by the time that it takes, so that quick checks can thin out the candidates."""
+        if name in DESCRIPTORS or name in self.elements:
+            return 0
+        return {ON_ENERGIES: 1, "stable_above": 3}.get(name, MODEL_EFFORT)
 
     def constraint(self, text: str) -> Constraint:
         if not (match := _CONSTRAINT.fullmatch(text.strip()[:300])):
@@ -113,9 +132,17 @@ class Criteria:
         alloys = samples.alloys
         columns = {name: DESCRIPTORS[name](alloys) for name in names if name in DESCRIPTORS}
         columns |= {name: 100 * alloys.over([name])[:, 0] for name in names if name in self.elements}
+        stability = Stability(samples)
+        columns |= {name: STABILITY[name](stability) for name in names if name in STABILITY}
+        if ON_ENERGIES in names:
+            columns[ON_ENERGIES] = passes_on_energies(alloys)
         for model in self.models_behind(names):
             columns |= model(samples).columns()
         return columns
+
+
+def _if_known(stability: Stability, values: np.ndarray) -> np.ndarray:
+    return np.where(is_covered(stability.samples.alloys), values, np.nan)
 
 
 def _number(text: str, column: str, part: Column | None) -> float:
@@ -125,34 +152,3 @@ def _number(text: str, column: str, part: Column | None) -> float:
     if part and part.part == "p" and not 0 <= value <= 1:
         raise InputError(f"{column} is a probability from 0 to 1, so {value:g} makes no sense.")
     return value
-
-
-@dataclass(frozen=True)
-class Goals:
-    criteria: Criteria
-    objectives: dict[str, int]  # Column: +1 to maximize, −1 to minimize.
-    constraints: list[Constraint]
-
-    @classmethod
-    def of(
-        cls, criteria: Criteria, maximize: Sequence[str], minimize: Sequence[str], require: Sequence[str]
-    ) -> Self:
-        higher = [find_column(name, criteria.numeric) for name in as_list(maximize)]
-        lower = [find_column(name, criteria.numeric) for name in as_list(minimize)]
-        if both := set(higher) & set(lower):
-            raise InputError(f"{', '.join(both)} cannot be both maximized and minimized. Choose one.")
-        objectives = dict.fromkeys(higher, 1) | dict.fromkeys(lower, -1) or {"hardness": 1}
-        if len(objectives) > MAX_OBJECTIVES:
-            raise InputError(f"Choose at most {MAX_OBJECTIVES} objectives, and make the others constraints.")
-        return cls(criteria, objectives, [criteria.constraint(text) for text in as_list(require)])
-
-    @property
-    def models(self) -> list[Model]:
-        """Those whose data a candidate should lie within: beside the user's own, only built-ins in use."""
-        own = [model for model in self.criteria.models if not model.card.builtin]
-        needed = [*own, *self.criteria.models_behind(self.columns)]
-        return [model for model in self.criteria.models if model in needed or not own]
-
-    @property
-    def columns(self) -> list[str]:
-        return [*self.objectives, *(constraint.column for constraint in self.constraints)]

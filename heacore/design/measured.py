@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from heacore.chemistry.alloys import Alloys
+from heacore.chemistry.phases import FORMS
 from heacore.data.dataset import Dataset
 from heacore.data.reference import MODEL_EXTRACTED, curated_first, model_labelled, reports
 from heacore.data.samples import Samples
@@ -17,15 +18,15 @@ SAME = 0.003  # Share of atoms within which a measured alloy is this very alloy.
 
 
 @cache
-def _reports(name: str) -> Dataset:
-    return curated_first(reports(name))
+def _reports(name: str, column: str) -> Dataset:
+    return curated_first(reports(name).measured(column))
 
 
 def _measurements(model: Model) -> Dataset:
     """Return the measured alloys behind a model; for a built-in one, the reports of any processing."""
-    if model.card.builtin:
-        return _reports("hardness" if model.target == "hardness" else "phases")
-    return model.training.data
+    if not model.card.builtin or model.target == FORMS:
+        return model.training.data
+    return _reports("phases", "phase") if model.classes else _reports("hardness", model.target)
 
 
 def _marked(table: pd.DataFrame) -> pd.DataFrame:
@@ -50,7 +51,7 @@ def nearest_measured(model: Model, alloy: Alloys, count: int = 8) -> pd.DataFram
     if model.card.builtin:  # Cited reports first, and one of each finding per alloy.
         table = _marked(table).assign(uncited=table.doi.isna(), alloy=data.alloys[rows].groups())
         table = table.sort_values(["distance", "uncited"], kind="stable")
-        table = table.drop_duplicates(["alloy", "label", model.target, "processing"])
+        table = table.drop_duplicates(list(table.filter(["alloy", "label", model.target, "processing"])))
         table = table.filter(["formula", "label", model.target, "processing", "doi", "source", "distance"])
         count = max(count, int((table.distance == 0).sum()))
     return table[["distance", *table.columns.drop("distance")]].head(count).reset_index(drop=True)
@@ -70,9 +71,8 @@ def own_reports(model: Model, alloy: Alloys) -> list[dict[str, Any]]:
         "source",
         *(condition.name for condition in model.conditions),
     }
-    columns = {
-        name: data.table[name].array[rows] for name in data.table if name in wanted
-    }  # Quicker than iloc.
+    # Quicker than iloc.
+    columns = {name: data.table[name].array[rows] for name in data.table if name in wanted}
     reports = [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
     return [report for report in reports if pd.notna(report[model.target])]
 

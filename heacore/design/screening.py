@@ -1,9 +1,9 @@
 """Search a whole composition space, in chunks, with the models that `predict` uses."""
 
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -11,21 +11,24 @@ import pandas as pd
 from heacore.chemistry.activation import ActivationRule
 from heacore.chemistry.alloys import Alloys
 from heacore.chemistry.descriptors import descriptors
-from heacore.data.samples import Given, Samples
-from heacore.design.criteria import Criteria, Goals
+from heacore.data.samples import Given
+from heacore.design.criteria import Criteria
+from heacore.design.goals import STABILITY_CHECK, Goals
 from heacore.design.measured import closest_training_alloys
 from heacore.design.ranking import rank, varied
 from heacore.design.recipe import check_ingot, masses
+from heacore.design.risks import main_risks
+from heacore.design.sieve import Survivors, sift, within_data
 from heacore.design.space import Space
 from heacore.design.summary import Basis
 from heacore.errors import InputError
 from heacore.model.builtin import ModelLike, checked, resolve_models
-from heacore.model.model import CHUNK, Model, predictions
+from heacore.model.model import CHUNK, predictions
 from heacore.model.prediction import Prediction
 from heacore.model.result import Result
+from heacore.model.stability import Stability, lacking
 from heacore.parallel import parallel
 from heacore.progress import Progress, silent, stage
-from heacore.stats import rounded
 
 MAX_TOP = 20_000
 CLOUD_POINTS = 1500
@@ -111,6 +114,10 @@ def search(
     maximize: Sequence[str] = (),
     minimize: Sequence[str] = (),
     require: Sequence[str] = (),
+    stable: bool | None = None,
+    stable_at: float | None = None,
+    forbid: Sequence[str] = (),
+    seek: Sequence[str] = (),
     top: int = 20,
     spacing: float = 15,
     extrapolate: bool = False,
@@ -125,6 +132,9 @@ def search(
     Args:
         maximize, minimize: Model outputs or descriptors; by default, maximize hardness.
         require: Constraints such as "phase_p_SS>=0.6".
+        stable: Whether to apply the stability check; by default, if a solid solution is asked for.
+        stable_at: A service temperature in °C, at which the alloy must stay one phase.
+        forbid, seek: Named phases that the casting must not hold, and must hold.
         top: Length of the shortlist.
         spacing: Least at% by which shortlisted alloys differ; 0 gives the plain ranking.
         extrapolate: Rank candidates outside the data with the others, not after them.
@@ -138,7 +148,7 @@ def search(
     check_ingot(ingot)
     models = resolve_models(model)
     criteria = Criteria.of(models, space.elements, checked(models, conditions, standard))
-    goals = Goals.of(criteria, maximize, minimize, require)
+    goals = Goals.of(criteria, maximize, minimize, require, stable, stable_at, forbid, seek)
     tasks = [(space, goals, start) for start in range(0, space.size, TASK_SIZE)]
     message = f"Searching {space.size:,} candidates in batches"
     found = Survivors.joined(parallel(_evaluate, tasks, stage(progress, 0, 0.95), message))
@@ -156,40 +166,19 @@ def search(
         **_tables(space, goals, found, top, spacing, extrapolate, ingot),
     )
     progress(1, "Done")
-    return replace(result, findings=_findings(result))
-
-
-class Survivors(NamedTuple):
-    """The candidates that meet every constraint."""
-
-    numbers: np.ndarray  # In the Space.
-    gains: np.ndarray  # Candidates × objectives, signed so that more is better.
-    inside: np.ndarray  # Whether each lies within the data.
-    removed: np.ndarray  # Chunks × constraints: how many candidates each removes.
-
-    @classmethod
-    def joined(cls, parts: Iterable[Self]) -> Self:
-        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+    return replace(
+        result,
+        findings=[
+            *_findings(result),
+            *_unknown_stability(result),
+            *_edge_of_the_data(space, goals, found, result),
+        ],
+    )
 
 
 def _evaluate(space: Space, goals: Goals, start: int) -> Survivors:
-    parts = []
-    for first in range(start, min(start + TASK_SIZE, space.size), CHUNK):
-        numbers = np.arange(first, min(first + CHUNK, space.size), dtype=np.int32)
-        samples = goals.criteria.samples(space.take(numbers))
-        columns = goals.criteria.compute(samples, goals.columns)
-        holds = np.array([c.holds(columns) for c in goals.constraints], dtype=bool).reshape(-1, len(numbers))
-        gains = np.column_stack([sign * rounded(columns[name]) for name, sign in goals.objectives.items()])
-        keep = np.asarray(holds.all(axis=0))
-        removed = (~holds).sum(axis=1)
-        parts.append(
-            Survivors(numbers[keep], gains[keep], _inside(samples, goals.models)[keep], removed[None])
-        )
-    return Survivors.joined(parts)
-
-
-def _inside(samples: Samples, models: Sequence[Model]) -> np.ndarray:
-    return np.all([model.domain.assess(samples)[1] == "" for model in models], axis=0)
+    numbers = np.arange(start, min(start + TASK_SIZE, space.size), dtype=np.int32)
+    return sift(space.take(numbers), numbers, goals)
 
 
 def _tables(
@@ -224,7 +213,7 @@ def _points(alloys: Alloys, goals: Goals) -> pd.DataFrame:
     samples = goals.criteria.samples(alloys)
     table = pd.DataFrame(goals.criteria.compute(samples, names))[names]
     table.insert(0, "formula", alloys.formulas())
-    return table.assign(in_domain=_inside(samples, goals.models))
+    return table.assign(in_domain=within_data(samples, goals.models))
 
 
 def _described(alloys: Alloys, goals: Goals, ingot: float) -> pd.DataFrame:
@@ -234,15 +223,43 @@ def _described(alloys: Alloys, goals: Goals, ingot: float) -> pd.DataFrame:
     guide = (
         criteria.models_behind(goals.columns[:1]) or criteria.models_behind(goals.columns) or criteria.models
     )[0]
+    stability = Stability(samples)
     parts = [
-        _points(alloys, goals).assign(in_domain=_inside(samples, criteria.models)),
+        _points(alloys, goals).assign(in_domain=within_data(samples, goals.models)),
         predictions(criteria.models, samples),
+        stability.table().assign(main_risk=main_risks(stability, goals.models)),
         descriptors(alloys),
         closest_training_alloys(guide, samples).add_prefix("nearest_"),
         masses(alloys, ingot),
     ]
     table = pd.concat(parts, axis=1)
     return table.loc[:, ~table.columns.duplicated()]
+
+
+def _edge_of_the_data(space: Space, goals: Goals, found: Survivors, result: Screening) -> Iterator[str]:
+    """Say so if the best candidates were passed over for lying outside the data, and what limit did it."""
+    if result.extrapolate or not 0 < result.in_domain < result.passed:
+        return
+    best = rank(found.gains)[0][: result.top]
+    passed_over = space.take(found.numbers[best[~found.inside[best]]])
+    if 2 * len(passed_over) < len(best):
+        return
+    samples = goals.criteria.samples(passed_over)
+    reasons = pd.Series(np.concatenate([model.domain.assess(samples)[1] for model in goals.models]))
+    yield (
+        f"The edge of the data, and not only the goal, chose this list: {len(passed_over)} of the "
+        f"{len(best)} best candidates lie beyond it. The commonest reason: "
+        f"{reasons[reasons != ''].mode()[0]} 'Outside the data' lists them."
+    )
+
+
+def _unknown_stability(result: Screening) -> Iterator[str]:
+    unknown = lacking(Alloys.from_amounts([dict.fromkeys(result.space.searched, 1.0)]))
+    if unknown and STABILITY_CHECK[0].text in result.aims.require:
+        yield (
+            f"There are no computed energies for {', '.join(unknown)}, so no alloy of theirs passes the "
+            "stability check. Switch it off to see them."
+        )
 
 
 def _findings(result: Screening) -> list[str]:

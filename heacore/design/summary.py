@@ -7,14 +7,17 @@ from typing import Any, Self
 import pandas as pd
 
 from heacore.chemistry.descriptors import descriptors
+from heacore.chemistry.phases import PHASE_WORDS
 from heacore.chemistry.rules import empirical_rules
 from heacore.data.properties import measure
 from heacore.data.samples import Samples
 from heacore.design.measured import nearest_measured
 from heacore.design.recipe import weigh_out
+from heacore.design.risks import force_curves, main_risks, stable_window
 from heacore.design.sweeps import sweep
 from heacore.model.model import Model, predictions
 from heacore.model.result import Result
+from heacore.model.stability import Stability, lacking
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,7 @@ class Basis:
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class AlloySummary(Result):
-    """The last three fields hold a table for each target."""
+    """`nearest`, `scores` and `sweep` hold a table for each target."""
 
     kind = "alloy"
 
@@ -57,6 +60,7 @@ class AlloySummary(Result):
     nearest: dict[str, pd.DataFrame]
     scores: dict[str, pd.DataFrame]
     sweep: dict[str, pd.DataFrame]
+    forces: pd.DataFrame | None = None
 
     @property
     def units(self) -> dict[str, str]:
@@ -70,6 +74,9 @@ def alloy_summary(
     alloy = sample.alloys
     amounts = alloy.amounts()[0]
     element = element or min(amounts, key=lambda symbol: amounts[symbol])
+    stability = Stability(sample)
+    known = not lacking(alloy)
+    risks = [f"Main risk: {main_risks(stability, models)[0]}.", *[stable_window(stability)] * known]
     return AlloySummary(
         formula=alloy.formulas(4)[0],
         ingot_g=ingot,
@@ -83,13 +90,17 @@ def alloy_summary(
         nearest={model.target: nearest_measured(model, alloy) for model in models},
         scores={model.target: model.card.scores for model in models},
         sweep={model.target: sweep(model, sample, element) for model in models if set(amounts) - {element}},
-        findings=[_statement(model, sample) for model in models],
+        forces=force_curves(stability) if known else None,
+        findings=[*(_statement(model, sample) for model in models), *risks],
     )
 
 
 def _statement(model: Model, sample: Samples) -> str:
     prediction = model(sample)
     value, reason = prediction.value[0], prediction.reason[0]
+    if model.training.is_forms:
+        chances = ", ".join(f"{PHASE_WORDS[name]} {p[0]:.2f}" for name, p in prediction.probabilities.items())
+        return f"The probabilities of the named phases are {chances}."
     if prediction.sets is not None:
         text = (
             f"{value} with probability {prediction.probabilities[value][0]:.2f} (90% set: "

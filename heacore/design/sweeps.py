@@ -11,6 +11,7 @@ from heacore.data.samples import Condition, Samples
 from heacore.errors import InputError
 from heacore.model.domain import distances
 from heacore.model.model import Model
+from heacore.model.stability import Stability, lacking
 
 MEASURED, MODEL_LABELLED = "measured", "model-labelled"  # Kinds of row, beside the predicted ones.
 ON_THE_MAP = 0.02  # Share of atoms within which a measured alloy is drawn on a sweep or a map.
@@ -40,10 +41,18 @@ def _on_plane(model: Model, ends: Alloys, sample: Samples) -> tuple[np.ndarray, 
     return np.flatnonzero(close), shares[close] / shares[close].sum(axis=1, keepdims=True)
 
 
+def _predicted(model: Model, samples: Samples) -> dict[str, np.ndarray]:
+    """Beside a built-in model's columns, mark where the alloy casts as one solid solution."""
+    columns = model(samples).columns()
+    if model.card.builtin and not lacking(samples.alloys):
+        columns["stable"] = Stability(samples).single
+    return columns
+
+
 def _line(
     model: Model, line: Samples, axis: str, x: np.ndarray, rows: np.ndarray, at: np.ndarray
 ) -> pd.DataFrame:
-    predicted = {"formula": line.alloys.formulas(3), axis: x, "kind": "predicted"} | model(line).columns()
+    predicted = {"formula": line.alloys.formulas(3), axis: x, "kind": "predicted"} | _predicted(model, line)
     return pd.concat(map(pd.DataFrame, (predicted, _marks(model, rows) | {axis: at})), ignore_index=True)
 
 
@@ -87,7 +96,7 @@ def ternary(model: Model, sample: Samples, first: str, second: str) -> pd.DataFr
     kinds = np.where(orientation == 1, "upright cell", "inverted cell")
     rows, measured_shares = _on_plane(model, ends, sample)
     frames = [
-        model.predict(sample.for_alloys(grid)).assign(formula=grid.formulas(3), kind=kinds),
+        pd.DataFrame(_predicted(model, sample.for_alloys(grid))).assign(formula=grid.formulas(3), kind=kinds),
         pd.DataFrame(_marks(model, rows)),
         pd.DataFrame({"formula": alloy.formulas(3), "kind": "this alloy"}),
     ]

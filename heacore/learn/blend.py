@@ -12,6 +12,7 @@ from sklearn.ensemble import ExtraTreesRegressor
 from heacore.chemistry.alloys import Alloys
 from heacore.chemistry.features import PHYSICAL_FEATURES, RICH_FEATURES, element_features
 from heacore.data.target import Target
+from heacore.model.casting import FormsOutput
 from heacore.model.model import Fit
 from heacore.model.outputs import Output
 from heacore.model.predictors import Forest, Kernel, Linear, Predictor, total_response
@@ -109,7 +110,8 @@ def fit_blend(
         weights = weights * np.clip(2 * np.median(errors) / errors, 0.05, 1)
     else:
         smooth = partial(smooth, columns=everything)
-    return replace(fit, predictors=[forest, *smooth(weights, share=share * (1 - FOREST_SHARE))])
+    fit = replace(fit, predictors=[forest, *smooth(weights, share=share * (1 - FOREST_SHARE))])
+    return fit.with_evidence() if isinstance(output, FormsOutput) else fit
 
 
 def stressed(fit: Fit) -> list[int]:

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from heacore.data.dataset import yours
+from heacore.data.samples import Samples
 from heacore.data.target import Target
-from heacore.learn.baselines import baselines
-from heacore.learn.scoring import OURS, compare, coverage, score_table
+from heacore.learn.scoring import CONSTANT, FOREST, OURS, compare, coverage, score_table
 from heacore.model.domain import Domain
 from heacore.model.model import Fit
 from heacore.model.outputs import HeldOut, Output
@@ -21,6 +21,7 @@ NEW_COMPOSITIONS, NEW_SYSTEMS = "new compositions", "new element systems"
 LEAST_SYSTEMS = 10  # With fewer, a score on unseen systems is mostly luck.
 
 Learner = Callable[[np.ndarray], Fit]  # It learns from these rows of the target.
+Baselines = Callable[[Target, Samples], dict[str, np.ndarray]]  # They learn from one, and predict the other.
 
 
 @dataclass(frozen=True)
@@ -57,30 +58,30 @@ def cross_validate(
     target: Target,
     splits: Mapping[str, Sequence[Split]],
     *,
-    seed: int | None,
+    plain: Baselines | None,
     progress: Progress = silent,
     threads: bool = True,
 ) -> list[Trial]:
-    """Run a trial for each set of splits. Without a seed, there are no baselines."""
-    tasks = [(learner, target, *split, seed) for folds in splits.values() for split in folds]
+    """Run a trial for each set of splits."""
+    tasks = [(learner, target, *split, plain) for folds in splits.values() for split in folds]
     outcomes = iter(list(parallel(_hold_out, tasks, progress, "Scoring on held-out alloys", threads=threads)))
     trials = []
     for name, folds in splits.items():
-        raws, distances, plain = zip(*(next(outcomes) for _ in folds), strict=True)
+        raws, distances, guesses = zip(*(next(outcomes) for _ in folds), strict=True)
         rows = np.concatenate([test for _, test in folds])
         numbers = np.repeat(np.arange(len(folds)), [len(test) for _, test in folds])
         held_out = HeldOut(np.vstack(raws), target.observed[rows], np.concatenate(distances))
-        trials.append(Trial(name, held_out, rows, numbers, pd.concat(plain)))
+        trials.append(Trial(name, held_out, rows, numbers, pd.concat(guesses)))
     return trials
 
 
 def _hold_out(
-    learner: Learner, target: Target, train: np.ndarray, test: np.ndarray, seed: int | None
+    learner: Learner, target: Target, train: np.ndarray, test: np.ndarray, plain: Baselines | None
 ) -> tuple[np.ndarray, np.ndarray, pd.DataFrame]:
     known = target[train]
     new = target.samples[test]
-    plain = {} if seed is None else baselines(known, new, seed=seed, trees=100)
-    return learner(train)(new), Domain(known.alloys).distance(new.alloys), pd.DataFrame(plain, index=test)
+    guesses = plain(known, new) if plain else {}
+    return learner(train)(new), Domain(known.alloys).distance(new.alloys), pd.DataFrame(guesses, index=test)
 
 
 def calibrated(output: Output, trials: Sequence[Trial]) -> Output:
@@ -94,8 +95,10 @@ def summarize(
     scores, frames, findings = [], [], []
     conditions = [condition.name for condition in target.conditions if condition.varies]
     for trial in trials:
-        frame = _calibrated_apart(trial, trials, output)
-        plain = trial.baselines.apply(lambda guesses: output.truth(guesses.to_numpy()))
+        frame = calibrated_apart(trial, trials, output)
+        plain = trial.baselines.filter([FOREST, CONSTANT]).apply(
+            lambda guesses: output.truth(guesses.to_numpy())
+        )
         table = score_table(frame.observed, {ours: frame.predicted, **plain}, test=trial.name)
         scores.append(table.join(pd.DataFrame([coverage(frame)])))
         findings.append(compare(table, f"On {trial.name}", target.unit, ours))
@@ -108,7 +111,7 @@ def summarize(
     return pd.concat(scores, ignore_index=True), pd.concat(frames, ignore_index=True), findings
 
 
-def _calibrated_apart(trial: Trial, trials: Sequence[Trial], output: Output) -> pd.DataFrame:
+def calibrated_apart(trial: Trial, trials: Sequence[Trial], output: Output) -> pd.DataFrame:
     """Predict each fold with a calibration that saw none of its rows."""
     parts = []
     for fold in np.unique(trial.folds):

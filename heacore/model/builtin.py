@@ -15,7 +15,8 @@ from heacore.errors import InputError
 from heacore.model.model import Model, predictions
 from heacore.model.storage import load_model, load_outputs
 
-BUILTIN = {"phase": "phase", "structure": "phase", "hardness": "hardness"}  # Each target's folder.
+# Each target's folder.
+BUILTIN = {"phase": "phase", "structure": "phase", "forms": "phase", "hardness": "hardness"}
 MODELS = TABLES / "models"
 
 ModelLike = Model | str | Path
@@ -41,7 +42,7 @@ def resolve_models(model: ModelLike | Sequence[ModelLike] | None) -> list[Model]
         if isinstance(item, str) and item in BUILTIN:
             item = builtin_model(item)
         elif not isinstance(item, Model | str | Path):
-            raise InputError("Give a model: result.model, a saved folder, or phase, structure or hardness.")
+            raise InputError("Give a model: result.model, a saved folder, or " + ", ".join(BUILTIN) + ".")
         models.append(item if isinstance(item, Model) else load_model(item))
     if len({m.target for m in models}) < len(models):
         raise InputError("Two of the models predict the same column. Choose one of them.")

@@ -11,7 +11,9 @@ import numpy as np
 import pandas as pd
 
 from heacore.chemistry.elements import ElementTable, element_table
+from heacore.chemistry.energies import EnergyTable, energy_table
 from heacore.chemistry.features import feature
+from heacore.chemistry.thermodynamics import EVIDENCE, evidence
 from heacore.data.properties import property_named
 from heacore.data.samples import Condition, Samples, Source
 from heacore.data.target import Target
@@ -19,7 +21,7 @@ from heacore.errors import InputError
 from heacore.files import reading, save_folder, saved_files
 from heacore.model.domain import Domain
 from heacore.model.expressions import Expression
-from heacore.model.outputs import ClassOutput, Output
+from heacore.model.outputs import Output
 from heacore.model.prediction import Prediction
 from heacore.model.predictors import Predictor, total_response
 from heacore.schema import packed, stored
@@ -28,7 +30,7 @@ PROBES = 8
 CHUNK = 4096  # Alloys at a time; bounds the memory that any prediction needs.
 
 
-@stored("fit", "features predictors conditions expressions elements")
+@stored("fit", "features predictors conditions expressions elements energies")
 @dataclass(frozen=True, eq=False)
 class Fit:
     """Named features, and the predictors whose sum is the raw response to them.
@@ -36,6 +38,7 @@ class Fit:
     Attributes:
         features: Keys of `expressions`, features of `conditions`, or those of `chemistry.features`.
         elements: The element values that it was trained on.
+        energies: If given, the features end in `EVIDENCE`, which is passed on as part of the response.
     """
 
     features: Sequence[str]
@@ -43,6 +46,7 @@ class Fit:
     conditions: Sequence[Condition] = ()
     expressions: Mapping[str, Expression] = field(default_factory=dict)
     elements: ElementTable = field(default_factory=element_table)
+    energies: EnergyTable | None = None
 
     @classmethod
     def on(
@@ -53,6 +57,9 @@ class Fit:
         features = [*names, *(name for condition in conditions for name in condition.features)]
         return cls(features, (), conditions, {n: e for n, e in (expressions or {}).items() if n in names})
 
+    def with_evidence(self) -> Fit:
+        return replace(self, features=[*self.features, *EVIDENCE], energies=energy_table())
+
     def featurize(self, samples: Samples) -> np.ndarray:
         """Return a samples × features array."""
         alloys = samples.alloys
@@ -61,13 +68,18 @@ class Fit:
                 raise InputError(f"This model has no data for {', '.join(sorted(unknown))}. Train it again.")
             alloys = replace(alloys, table=self.elements)
         known = {name: expression(alloys) for name, expression in self.expressions.items()}
+        known |= evidence(self.energies, alloys) if self.energies else {}
         for condition in self.conditions:
             known |= condition.encode(samples)
         return np.array([known[name] if name in known else feature(alloys, name) for name in self.features]).T
 
+    def respond(self, features: np.ndarray) -> np.ndarray:
+        response = total_response(self.predictors, features)
+        return np.hstack([response, features[:, -len(EVIDENCE) :]]) if self.energies else response
+
     def __call__(self, samples: Samples) -> np.ndarray:
         if self not in samples.computed:
-            samples.computed[self] = total_response(self.predictors, self.featurize(samples))
+            samples.computed[self] = self.respond(self.featurize(samples))
         return samples.computed[self]
 
 
@@ -107,7 +119,7 @@ class Model:
     @property
     def classes(self) -> Sequence[str]:
         """The classes that it tells apart; none for a numeric target."""
-        return self.output.classes if isinstance(self.output, ClassOutput) else ()
+        return self.output.classes
 
     @property
     def outputs(self) -> Sequence[str]:
@@ -130,7 +142,7 @@ class Model:
 
     def respond(self, features: np.ndarray) -> np.ndarray:
         """Return a samples × outputs array of probabilities or values."""
-        return self.output.values(total_response(self.fit.predictors, features))
+        return self.output.values(self.fit.respond(features))
 
     def __call__(self, samples: Samples) -> Prediction:
         return self.output.prediction(self.target, self.fit(samples), *self.domain.assess(samples))

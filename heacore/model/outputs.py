@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import compress, product
 from operator import itemgetter
+from typing import Protocol, Self
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from heacore.schema import stored
 from heacore.stats import COVERAGE, conformal_quantile
 
 RARE_SHARE = 0.1  # Rarer classes have their odds lifted, or they would hardly ever be named.
+SET_REACH = 5.0  # A set's threshold halves for every 14 at% from the nearest training alloy.
 _SCALES: dict[str, tuple[Callable[[np.ndarray], np.ndarray], ...]] = {  # There, and back.
     "linear": (np.asarray, np.asarray),
     "root": (np.sqrt, lambda raw: np.maximum(raw, 0) ** 2),
@@ -35,10 +37,27 @@ class HeldOut:
         return HeldOut(self.raw[rows], self.observed[rows], self.distance[rows])
 
 
-@stored("classes", "classes kinds membership lift sharpness set_threshold")
+class Output(Protocol):
+    """Turns observations into what a fit learns, and the fit's raw response into a prediction."""
+
+    @property
+    def classes(self) -> Sequence[str]: ...
+    def encode(self, observed: np.ndarray, /) -> np.ndarray: ...
+    def truth(self, observed: np.ndarray, /) -> np.ndarray: ...
+    def values(self, raw: np.ndarray) -> np.ndarray: ...
+    def prediction(
+        self, target: str, raw: np.ndarray, distance: np.ndarray, reason: np.ndarray
+    ) -> Prediction: ...
+    def calibrated(self, trials: Sequence[HeldOut]) -> Self: ...
+
+
+@stored("classes", "classes kinds membership lift sharpness set_threshold reach")
 @dataclass(frozen=True)
 class ClassOutput:
-    """Probabilities of `classes`, each the sum over the learned `kinds` that belong to it."""
+    """Probabilities of `classes`, each the sum over the learned `kinds` that belong to it.
+
+    A set holds the classes whose probability reaches `set_threshold · exp(−reach · distance)`.
+    """
 
     classes: Sequence[str]
     kinds: Sequence[str]
@@ -46,6 +65,7 @@ class ClassOutput:
     lift: np.ndarray
     sharpness: float = 1.0
     set_threshold: float = 0.1
+    reach: float = 0.0
 
     @classmethod
     def for_labels(cls, labels: np.ndarray) -> ClassOutput:
@@ -53,7 +73,7 @@ class ClassOutput:
         lift = np.sqrt(np.maximum(RARE_SHARE * len(labels) / counts, 1))
         return cls((), kinds.tolist(), np.zeros(0), lift).merged({})
 
-    def merged(self, classes: Mapping[str, str]) -> ClassOutput:
+    def merged(self, classes: Mapping[str, str]) -> Self:
         """Report kinds that were learned apart as one class, given as {kind: class}."""
         merged = [classes.get(kind, kind) for kind in self.kinds]
         names = in_phase_order(sorted(set(merged)))
@@ -79,28 +99,44 @@ class ClassOutput:
     def values(self, raw: np.ndarray) -> np.ndarray:
         return self._kind_probabilities(raw) @ self.membership
 
+    def _best(self, kinds: np.ndarray) -> np.ndarray:
+        return (kinds @ self.membership).argmax(axis=1)
+
     def prediction(
         self, target: str, raw: np.ndarray, distance: np.ndarray, reason: np.ndarray
     ) -> Prediction:
-        values = self.values(raw)
-        classes = np.array(self.classes, dtype=object)
-        best = values.argmax(axis=1)
-        members = (values >= self.set_threshold) | (np.arange(len(classes)) == best[:, None])
-        codes = np.packbits(members, axis=1)
-        records = codes.view(f"V{codes.shape[1]}").ravel()  # Each distinct set is spelled out once.
-        _, first, which = np.unique(records, return_index=True, return_inverse=True)
-        sets = np.array([SET_SEPARATOR.join(classes[row]) for row in members[first]], dtype=object)
+        kinds = self._kind_probabilities(raw)
+        values = kinds @ self.membership
+        members = values >= self.set_threshold * np.exp(-self.reach * distance[:, None])
+        best = self._best(kinds)
+        members[np.arange(len(best)), best] = True
         probabilities = dict(zip(self.classes, values.T, strict=True))
-        return Prediction(target, classes[best], reason, (), probabilities, sets[which])
+        value = np.array(self.classes, dtype=object)[best]
+        return Prediction(target, value, reason, (), probabilities, class_sets(self.classes, members))
 
-    def calibrated(self, trials: Sequence[HeldOut]) -> ClassOutput:
-        """Fit the sharpness by likelihood; then take the set threshold that covers every trial."""
+    def _sharpened(self, trials: Sequence[HeldOut]) -> Self:
         raw = np.vstack([trial.raw for trial in trials])
         truth = np.vstack([self.encode(trial.observed) for trial in trials]) > 0
         options = [replace(self, sharpness=float(s)) for s in np.geomspace(0.4, 2.5, 21)]
-        best = max(options, key=lambda option: np.log(option._kind_probabilities(raw)[truth]).sum())
-        chances = [best.values(t.raw)[self.encode(t.observed) @ self.membership > 0] for t in trials]
-        return replace(best, set_threshold=min(-conformal_quantile(-p) for p in chances))
+        return max(options, key=lambda option: np.log(option._kind_probabilities(raw)[truth]).sum())
+
+    def calibrated(self, trials: Sequence[HeldOut]) -> Self:
+        """Fit the sharpness by likelihood; then take the set threshold that covers every trial."""
+        best = self._sharpened(trials)
+        chances = [
+            (best.values(t.raw) * (self.encode(t.observed) @ self.membership)).sum(axis=1)
+            * np.exp(SET_REACH * t.distance)
+            for t in trials
+        ]
+        return replace(best, reach=SET_REACH, set_threshold=min(-conformal_quantile(-p) for p in chances))
+
+
+def class_sets(classes: Sequence[str], members: np.ndarray, separator: str = SET_SEPARATOR) -> np.ndarray:
+    """Spell out the classes that each row of a samples × classes array marks."""
+    codes = np.packbits(members, axis=1)
+    records = codes.view(f"V{codes.shape[1]}").ravel()  # Each distinct set is spelled out once.
+    _, first, which = np.unique(records, return_index=True, return_inverse=True)
+    return np.array([separator.join(compress(classes, row)) for row in members[first]], dtype=object)[which]
 
 
 @stored("numbers", "scale floor ceiling width growth reach")
@@ -121,6 +157,7 @@ class NumericOutput:
     width: float = 0.0
     growth: float = 0.0
     reach: float = 0.0
+    classes = ()
 
     @classmethod
     def for_values(cls, values: np.ndarray, scale: str = "") -> NumericOutput:
@@ -167,9 +204,6 @@ class NumericOutput:
         half = width * np.concatenate(spreads)
         misses = np.maximum(np.concatenate(errors) - half, 0)
         return float(np.mean(half + misses / (1 - COVERAGE))), replace(self, width=width)
-
-
-Output = ClassOutput | NumericOutput
 
 
 def output_for(observed: np.ndarray) -> Output:

@@ -8,6 +8,7 @@ import numpy as np
 from heacore.chemistry.elements import ElementTable, element_table
 from heacore.errors import InputError
 from heacore.files import read_json, reading, saved_files
+from heacore.model import casting  # noqa: F401  Its outputs are among those that a file may hold.
 from heacore.model.model import Model
 from heacore.model.outputs import ClassOutput
 from heacore.model.predictors import Forest

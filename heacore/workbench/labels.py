@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 
 from heacore.chemistry.names import NAMES
+from heacore.chemistry.phases import FORMS, PHASE_WORDS
 from heacore.data.conditions import STANDARD
 from heacore.data.properties import PROPERTIES, measure
 from heacore.model.prediction import Column
@@ -33,6 +34,13 @@ _HEADINGS = {
     "at%": "at%",
     "wt%": "wt%",
     "label": "Reported phases",
+    "phases": "Read as",
+    "forms": "Named phases",
+    "roc_auc": "ROC AUC",
+    "stable": "One phase as cast",
+    "one_phase_chance": "P(one phase as cast)",
+    "driving_force": "Driving force (meV/atom)",
+    "stable_above": "One phase above (°C)",
 }
 _PARTS = {
     "low": ", 90% from",
@@ -73,7 +81,13 @@ def column_label(name: str, units: Units) -> str:
     if not (column := Column.parse(name, units)):
         return label(name)
     if column.part == "p":
-        return f"P({column.label})" if column.target == "phase" else f"P({column.target} {column.label})"
+        return (
+            f"P({PHASE_WORDS.get(column.label, column.label)})"
+            if column.target in ("phase", FORMS)
+            else f"P({column.target} {column.label})"
+        )
+    if column == (FORMS, "set", ""):
+        return "Named phases not ruled out"
     has_unit = column.part in ("", "low", "high")
     return label(column.target, units[column.target] if has_unit else "") + _PARTS.get(column.part, "")
 

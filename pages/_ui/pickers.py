@@ -5,10 +5,11 @@ from pathlib import Path
 
 import streamlit as st
 
+from heacore.chemistry.phases import FORMS
 from heacore.data import reference
 from heacore.data.dataset import Dataset
 from heacore.data.filters import Wanted, span_filter
-from heacore.data.target import could_be_classes
+from heacore.data.target import could_be_classes, forms_column
 from heacore.design.criteria import Criteria
 from heacore.errors import InputError
 from heacore.model.builtin import resolve_models
@@ -28,6 +29,7 @@ _RECOGNISED = {
     "phase": "Phase class (SS, IM, AM, SS+IM)",
     "structure": "Structure",
     "hardness": "Hardness (HV)",
+    FORMS: "Named phases (Laves, σ, B2, L1₂)",
 }
 
 cached_model = st.cache_resource(max_entries=8, show_spinner=False)(load_model)
@@ -80,7 +82,10 @@ def pick_target(
         "numeric": dataset.is_numeric,
         "label": lambda name: not dataset.is_numeric(name) or could_be_classes(dataset, name),
     }
-    if columns := list(filter(fits[kind], dataset.measured_columns)):
+    columns = list(filter(fits[kind], dataset.measured_columns))
+    if kind == "measured" and FORMS not in columns and forms_column(dataset):
+        columns.append(FORMS)
+    if columns:
         return choose(
             title, column_labels(dataset, columns), "target", default if default in columns else None
         )
@@ -171,9 +176,9 @@ def models_of(choice: str) -> list[Model]:
     return list(Criteria.of(models, ()).models) if run.kind == "screen" else models
 
 
-def pick_output(models: Sequence[Model], key: str) -> Model:
-    """Offer the last of several models first."""
+def pick_output(models: Sequence[Model], key: str, favourite: str = "hardness") -> Model:
     if len(models) == 1:
         return models[0]
     labels = {str(i): label(model.target, "") for i, model in enumerate(models)}
-    return models[int(choose("Show", labels, key, list(labels)[-1], look="toggle", **UNLABELLED))]
+    first = next((str(i) for i, model in enumerate(models) if model.target == favourite), None)
+    return models[int(choose("Show", labels, key, first, look="toggle", **UNLABELLED))]

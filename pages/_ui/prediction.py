@@ -9,12 +9,15 @@ import streamlit as st
 
 import heacore
 from heacore.chemistry.alloys import Alloys
+from heacore.chemistry.phases import PHASE_WORDS
 from heacore.data.dataset import Dataset, yours
 from heacore.data.properties import measure
 from heacore.data.samples import Given, Samples
+from heacore.design.risks import main_risks
 from heacore.model.model import Model
 from heacore.model.prediction import SET_SEPARATOR, Prediction
 from heacore.model.result import Result
+from heacore.model.stability import Stability
 from heacore.workbench.charts.chart import PALETTE, styles
 from heacore.workbench.export.tables import brief
 from heacore.workbench.labels import unitless_label
@@ -37,7 +40,8 @@ def _meters(prediction: Prediction) -> str:
     for name, style in styles(list(chances)).items():
         if name in likeliest:
             bar = f"<i style='width:{chances[name]:.1%};background:{PALETTE[style]}'></i>"
-            cells += f"<span>{escape(name)}</span><span>{bar}</span><span>{chances[name]:.0%}</span>"
+            words = escape(PHASE_WORDS.get(name, name))
+            cells += f"<span>{words}</span><span>{bar}</span><span>{chances[name]:.0%}</span>"
     return f"<div class='meter'>{cells}</div>"
 
 
@@ -47,6 +51,9 @@ def _card(model: Model, samples: Samples, caption: str) -> str:
     headline, *pinned = (str(x) if model.classes else measure(x, model.unit) for x in prediction.value)
     if prediction.sets is not None:
         lines = [f"90% set: {prediction.sets[0].replace(SET_SEPARATOR, ' or ')}"]
+        if model.training.is_forms:
+            headline = " + ".join(PHASE_WORDS.get(name, "None likely") for name in headline.split(" + "))
+            lines = []
         lines += [f"Pinned alloy: {text}" for text in pinned]
     else:
         low, high = (end[0] for end in prediction.interval)
@@ -63,16 +70,21 @@ def _card(model: Model, samples: Samples, caption: str) -> str:
     return f"<div class='card'><p>{title}</p><b>{escape(headline)}</b>{details}</div>"
 
 
-def _notice(lead: str, text: str) -> str:
-    return f"<div class='notice'><strong>{lead}</strong> {escape(text)}</div>"
+def _notice(lead: str, text: str, kind: str = "") -> str:
+    return f"<div class='notice {kind}'><strong>{lead}</strong> {escape(text)}</div>"
 
 
 def prediction_cards(models: Mapping[Model, str], pinned: Alloys | None, sample: Samples) -> str:
     """Write a card for each model, under its caption, after any measurements of the alloy."""
     measured = dict.fromkeys(
-        text for model in models for text in reports_in_words(model, sample)[:MAX_REPORTS]
+        text
+        for model in models
+        if not model.training.is_forms
+        for text in reports_in_words(model, sample)[:MAX_REPORTS]
     )
     banner = _notice("This alloy has been measured:", "; ".join(measured)) if measured else ""
+    if builtin := [model for model in models if model.card.builtin]:
+        banner += _notice("Main risk:", main_risks(Stability(sample), builtin)[0], "risk")
     samples = sample if pinned is None else sample.for_alloys(Alloys.concat(sample.alloys, pinned))
     cards = "".join(_card(model, samples, caption) for model, caption in models.items())
     return f"{banner}<div class='cards'>{cards}</div>"

@@ -104,8 +104,17 @@ def label_corrections(dataset: Dataset, key: str) -> dict[str, str]:
     labels = dataset.phase_labels
     config: dict[str, Any] = {"label": "As written", "structure": "Structure", "rows": "Rows"}
     config["phase"] = st.column_config.SelectboxColumn("Class (click to change)", options=PHASES)
-    options: dict[str, Any] = {"disabled": ["label", "structure", "rows"], "placeholder": "unclear"}
-    edited = st.data_editor(labels, hide_index=True, column_config=config, key=key, **options)
+    config["phases"] = "Read as"
+    order = ["label", "phase", "phases", "structure", "rows"]
+    edited = st.data_editor(
+        labels,
+        hide_index=True,
+        column_config=config,
+        column_order=order,
+        disabled=labels.columns.drop("phase"),
+        placeholder="unclear",
+        key=key,
+    )
     changed = edited[edited.phase.notna() & (edited.phase != labels.phase)]
     return dict(zip(changed.label, changed.phase, strict=True))
 

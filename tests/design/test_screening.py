@@ -1,3 +1,4 @@
+import re
 from itertools import combinations, product
 
 import numpy as np
@@ -23,8 +24,10 @@ def brute():
 
 
 def test_count_and_ranking_equal_brute_force(brute):
-    found = heacore.screen(PALETTE, (3, 4), 10, maximize=["hardness"], require=["phase_p_SS>=0.6"], top=1000)
-    passing = brute[brute.phase_p_SS >= 0.6].assign(inside=lambda t: t.hardness_in_domain & t.phase_in_domain)
+    found = heacore.screen(
+        PALETTE, (3, 4), 10, maximize=["hardness"], require=["phase_p_SS>=0.3"], stable=False, top=1000
+    )
+    passing = brute[brute.phase_p_SS >= 0.3].assign(inside=lambda t: t.hardness_in_domain & t.phase_in_domain)
     assert found.attrs["candidates"] == len(brute)
     assert (
         found.formula.tolist()
@@ -49,6 +52,7 @@ def test_ranges_required_elements_and_class_constraints(brute):
         ranges={"al": (0, 20), "Ni": (30, 60)},
         required=["Co"],
         require=["structure = fcc", "Cr ≤ 20"],
+        stable=False,
         top=1000,
     )
     assert (
@@ -138,3 +142,33 @@ def test_a_tiny_property_is_ranked_and_limited_like_any_other(hardness):
     )
     assert found.creep.is_monotonic_decreasing
     assert 4e-12 < found.creep[0] < 5e-12
+
+
+PALETTE_OF_LAVES = ["Ti", "V", "Cr", "Fe"]
+
+
+@pytest.mark.parametrize("wish", ["phase_p_SS>=0.6", "phase==SS", "structure==BCC"])
+def test_asking_for_a_solid_solution_checks_stability(wish):
+    table = heacore.screen(PALETTE_OF_LAVES, require=[wish], top=200)
+    unchecked = heacore.screen(PALETTE_OF_LAVES, require=[wish], top=200, stable=False)
+    assert table.stable.all()
+    assert table.main_risk.str.len().min() > 0
+    assert 20 < table.attrs["passed"] < unchecked.attrs["passed"]
+
+
+def test_service_temperature_and_named_phases():
+    hot, cold = (heacore.screen(PALETTE_OF_LAVES, stable_at=t, top=500) for t in (1200, 700))
+    assert heacore.stability(cold.formula, 700).stable.all()
+    assert 0 < len(cold) < len(hot)
+    assert heacore.screen(PALETTE_OF_LAVES, seek="laves").forms_p_Laves.min() > 0.5
+    assert heacore.screen(PALETTE_OF_LAVES, forbid=["C14", "σ"]).forms_p_Laves.max() < 0.1
+    with pytest.raises(heacore.InputError, match="cannot be one solid solution and"):
+        heacore.screen(PALETTE_OF_LAVES, stable=True, seek="B2")
+
+
+def test_findings_name_the_edge_of_the_data_and_unknown_elements():
+    table = heacore.screen("Ti,V,Cr,Ta,W", maximize=["melting_point"], require=["phase_p_SS>=0.6"], step=10)
+    assert re.search("The edge of the data.* at% W", " ".join(table.attrs["findings"]))
+    table = heacore.screen("Ti,V,Nb,Gd", require=["phase_p_SS>=0.6"], step=10)
+    assert not table.formula.str.contains("Gd").any()
+    assert "no computed energies for Gd" in " ".join(table.attrs["findings"])

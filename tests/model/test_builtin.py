@@ -14,11 +14,11 @@ from heacore.model.builtin import builtin_model
 from scripts.build_models import built_models
 
 
-def test_aluminium_takes_cocrfeni_from_fcc_to_bcc_without_flickering():
+def test_aluminium_orders_cocrfeni_without_flickering():
     table = heacore.predict([f"Al{x:.2f}CoCrFeNi" for x in np.linspace(0, 2, 101)])
-    stages = table.structure[table.structure != table.structure.shift()].tolist()
-    assert stages[:2] == ["FCC", "FCC+BCC"]
-    assert stages[2:] in (["BCC"], ["other"])
+    assert table.phase[table.phase != table.phase.shift()].tolist() == ["SS", "SS+IM"]
+    assert (table.structure[:15] == "FCC").all()
+    assert (table.forms[40:] == "B2").all()
     assert table.hardness[0] < 180 < 450 < table.hardness[50]
     assert (table.hardness.cummax() - table.hardness).max() < 60  # Dips stay within the reports' scatter.
 

@@ -38,10 +38,14 @@ def test_predictions_are_complete_and_coherent(model):
     assert table.formula.tolist() == FORMULAS
     assert table.notna().all(axis=None)
     assert (table[f"{name}_in_domain"] == (table[f"{name}_domain_reason"] == "")).all()
-    if model.classes:
+    if name == "forms":
+        named = table.filter(like="_p_") > 0.5
+        assert ((table.forms == "none") == ~named.any(axis=1)).all()
+    elif model.classes:
         chances = table.filter(like="_p_")
         assert np.allclose(chances.sum(axis=1), 1)
-        assert (chances.idxmax(axis=1) == f"{name}_p_" + table[name]).all()
+        if name != "structure":  # That follows the phase class; see test_stability.
+            assert (chances.idxmax(axis=1) == f"{name}_p_" + table[name]).all()
         assert all(
             best in members.split(" | ")
             for best, members in zip(table[name], table[f"{name}_set"], strict=True)

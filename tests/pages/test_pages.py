@@ -133,6 +133,7 @@ def test_the_columns_on_offer_are_those_that_were_read(unlaunched):
         "Phase, as written",
         "cracked",
         "T",
+        "Named phases (Laves, σ, B2, L1₂)",
     ]
     labelled(app.button, "Train").click().run()
     assert [run.name for run in Run.saved().values()] == [

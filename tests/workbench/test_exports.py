@@ -16,7 +16,7 @@ from heacore.data.samples import Samples
 from heacore.design.screening import search
 from heacore.design.space import Space
 from heacore.design.summary import alloy_summary
-from heacore.model.builtin import resolve_models
+from heacore.model.builtin import BUILTIN, resolve_models
 from heacore.model.result import BareModel
 from heacore.workbench.charts import basic, data
 from heacore.workbench.charts.comparison import comparison
@@ -156,7 +156,7 @@ def test_a_bad_archive_is_refused(results, monkeypatch, spoil, message):
 
 def test_a_brief_table_drops_probabilities_but_no_property_with_a_like_name():
     table = heacore.predict(["CoCrNi"]).rename(columns=lambda name: name.replace("hardness", "R_p_02"))
-    shown = brief(table, ["phase", "structure", "R_p_02"])
+    shown = brief(table, [name.replace("hardness", "R_p_02") for name in BUILTIN])
     assert list(shown.filter(like="_p_")) == ["R_p_02", "R_p_02_low", "R_p_02_high"]
 
 

@@ -119,8 +119,8 @@ def read_phases(cells: pd.DataFrame, options: ReadOptions) -> Phases | None:
 
 def _readings(labels: pd.Series, corrections: dict[str, str]) -> pd.DataFrame:
     read = {label: read_phase_label(corrections.get(label.casefold(), label)) for label in labels.unique()}
-    rows = [(read[label].phase, read[label].structure) for label in labels.tolist()]
-    readings = pd.DataFrame(rows, labels.index, ["phase", "structure"])
+    rows = [(read[label].phase, read[label].structure, str(read[label])) for label in labels.tolist()]
+    readings = pd.DataFrame(rows, labels.index, ["phase", "structure", "phases"])
     return readings.assign(label=labels.mask(is_missing(labels)))
 
 

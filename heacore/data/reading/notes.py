@@ -10,7 +10,7 @@ HARDNESS_CONFLICT = 1.2  # Largest over smallest report of one alloy.
 
 
 def label_counts(phases: Phases | None, rows: pd.Index) -> pd.DataFrame:
-    columns = ["label", "phase", "structure"]
+    columns = ["label", "phases", "phase", "structure"]
     readings = phases.readings.loc[rows].dropna(subset="label") if phases else pd.DataFrame(columns=columns)
     counts = readings[columns].value_counts(dropna=False).reset_index(name="rows")
     return counts.sort_values("phase", key=pd.notna, kind="stable", ignore_index=True)  # Unclear ones first.

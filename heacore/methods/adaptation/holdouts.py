@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.stats import wilcoxon
 
 from heacore.data.target import Target
+from heacore.learn.baselines import baselines
 from heacore.learn.validation import Trial, cross_validate, schemes
 from heacore.methods.adaptation.domains import Virtual
 from heacore.methods.adaptation.pipeline import Adapter
@@ -29,7 +30,12 @@ def source_trials(adapter: Adapter, virtual: Virtual, progress: Progress) -> lis
     learner = partial(_refit, adapter.source, virtual, replace(adapter.settings, generators=1), adapter.seed)
     splits_by_name = {f"source: {name}": splits}
     return cross_validate(
-        learner, adapter.source, splits_by_name, seed=adapter.seed, progress=progress, threads=False
+        learner,
+        adapter.source,
+        splits_by_name,
+        plain=partial(baselines, seed=adapter.seed, trees=100),
+        progress=progress,
+        threads=False,
     )
 
 

@@ -179,7 +179,7 @@ def _final_model(
     """Calibrate by cross-validation inside the training and validation rows; then use every row."""
     folds = grouped_folds(target.alloys.groups()[seen], 4, seed, target.observed[seen])
     trials = cross_validate(
-        learner, target, {"": [(seen[train], seen[test]) for train, test in folds]}, seed=None
+        learner, target, {"": [(seen[train], seen[test]) for train, test in folds]}, plain=None
     )
     output = ClassOutput.for_labels(target.observed)
     output = replace(output, lift=np.ones_like(output.lift))  # The bags are balanced already.

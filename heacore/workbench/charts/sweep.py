@@ -35,7 +35,7 @@ def sweep(table: pd.DataFrame, target: str, unit: str, along: str, current: floa
     if prediction.probabilities:
         note = "Marks: measured" + "; hollow: model-labelled" * (MODEL_LABELLED in marks["kind"])
         series = list(_probabilities(prediction, x, marks, along))
-        axis = Axis("Probability", limits=(-0.02, 1.16))
+        axis = Axis("Probability", limits=(-0.07, 1.16))
         extent = (0.0, 1.0)
     else:
         low, high = prediction.interval
@@ -46,7 +46,10 @@ def sweep(table: pd.DataFrame, target: str, unit: str, along: str, current: floa
         ]
         axis = Axis(label(target, unit))
         extent = (float(low.min()), float(high.max()))
-    series += _outside(x, ~prediction.in_domain, *extent)
+    series += _shaded(x, ~prediction.in_domain, *extent, "Outside the data", "#8C8C8C", 0.2)
+    if "stable" in line and along == "percent":
+        bottom = extent[0] - 0.06 * np.ptp(extent)
+        series += _shaded(x, line["stable"].astype(bool), bottom, extent[0], "One phase as cast", INK, 0.55)
     series.append(Series("guide", [current, current], extent, "This alloy", INK))
     margin = 0.02 * np.ptp(x)
     across = label(f"condition:{along}")
@@ -67,10 +70,12 @@ def _probabilities(prediction: Prediction, x: np.ndarray, marks: Columns, along:
             )
 
 
-def _outside(x: np.ndarray, outside: np.ndarray, bottom: float, top: float) -> list[Series]:
-    if not outside.any():
+def _shaded(
+    x: np.ndarray, marked: np.ndarray, bottom: float, top: float, name: str, style: int | str, opacity: float
+) -> list[Series]:
+    if not marked.any():
         return []
     edges = np.r_[x[0], (x[1:] + x[:-1]) / 2, x[-1]]
-    spans = edges[np.flatnonzero(np.diff(np.r_[False, outside, False]))].reshape(-1, 2)
+    spans = edges[np.flatnonzero(np.diff(np.r_[False, marked, False]))].reshape(-1, 2)
     outline = np.vstack([[(a, bottom), (b, bottom), (b, top), (a, top), (np.nan, np.nan)] for a, b in spans])
-    return [Series("area", outline[:, 0], outline[:, 1], "Outside the data", "#8C8C8C", opacity=0.2)]
+    return [Series("area", outline[:, 0], outline[:, 1], name, style, opacity=opacity)]

@@ -30,6 +30,16 @@ def _cells(rows: pd.DataFrame, divisions: float) -> np.ndarray:
     return np.concatenate([corners, np.full((len(rows), 1, 2), np.nan)], axis=1).reshape(-1, 2).round(4)
 
 
+def _outline(rows: pd.DataFrame, divisions: float) -> np.ndarray:
+    """Return the edges that only one of these small triangles has, with gaps between them."""
+    corners = _cells(rows, divisions).reshape(-1, 4, 2)[:, :3]
+    edges = np.stack([corners, np.roll(corners, 1, axis=1)], axis=2).reshape(-1, 2, 2)
+    middles = np.rint(edges.mean(axis=1) * divisions * [4, 4 / np.sqrt(3)])
+    _, first, counts = np.unique(middles, axis=0, return_index=True, return_counts=True)
+    edges = edges[first[counts == 1]]
+    return np.concatenate([edges, np.full((len(edges), 1, 2), np.nan)], axis=1).reshape(-1, 2)
+
+
 def _levels(values: pd.Series) -> Iterator[tuple[str, str, pd.Series]]:
     """Split values into up to nine round bands: name, colour and members."""
     rough = max(float(np.ptp(values)), 1e-9) / 8
@@ -48,7 +58,11 @@ def ternary(table: pd.DataFrame, target: str, unit: str) -> Chart:
     extracted = table[table.kind == MODEL_LABELLED]
     prediction = Prediction.from_columns(target, cells)
     divisions = np.sqrt(len(cells))
-    classes = list(prediction.probabilities)
+    classes = (
+        list(dict.fromkeys([*prediction.probabilities, *prediction.value]))
+        if prediction.probabilities
+        else []
+    )
     by_class = [(name, style, cells[target] == name) for name, style in styles(classes).items()]
     series = [
         _layer("area", _cells(cells[rows], divisions), name, style)
@@ -60,6 +74,8 @@ def ternary(table: pd.DataFrame, target: str, unit: str) -> Chart:
         values = rows[target] if classes else [measure(value, unit) for value in rows[target]]
         return [f"{formula}: {value}" for formula, value in zip(rows.formula, values, strict=True)]
 
+    if "stable" in cells and (stable := cells.stable.astype(bool)).any():
+        series.append(_layer("line", _outline(cells[stable], divisions), "One phase as cast, within", INK))
     outside = cells[~prediction.in_domain]
     here = table[table.kind == "this alloy"]
     series += [

@@ -106,6 +106,21 @@ def _add_screen_options(add: Any) -> None:
     for flag in ("--maximize", "--minimize"):
         add(flag, type=_list, action="extend", default=[], metavar="COLUMN")
     add("--require", **_REPEATED, metavar="CONSTRAINT", help="such as phase_p_SS>=0.6")
+    add(
+        "--stable",
+        action=argparse.BooleanOptionalAction,
+        help="by default, on if a solid solution is asked for",
+    )
+    add("--stable-at", type=float, metavar="CELSIUS", help="a service temperature at which to stay one phase")
+    for flag, verb in (("--forbid", "must not"), ("--seek", "must")):
+        add(
+            flag,
+            type=_list,
+            action="extend",
+            default=[],
+            metavar="PHASE",
+            help=f"Laves, sigma, B2 or L12: it {verb} form",
+        )
     add("--top", type=int, default=20, help="length of the shortlist")
     add("--spacing", type=float, default=15, help="at%% by which shortlisted alloys differ")
     add("--extrapolate", action="store_true", help="rank candidates outside the data with the others")
@@ -130,6 +145,9 @@ def build_parser() -> argparse.ArgumentParser:
     add = command("predict", "Predict with the built-in models, or with yours.", conditions, reading)
     add("inputs", **inputs)
     add("--model", action="append", metavar="DIR")
+    add = command("stability", "Say whether alloys are one solid solution.", reading)
+    add("inputs", **inputs)
+    add("--temperature", type=float, metavar="CELSIUS", help="for equilibrium there; by default, as cast")
     add = command("train", "Train a model of one column.", learning, saving, reading)
     add("file")
     add("--method", choices=("auto", "mtl-amwo"), default="auto")
@@ -150,7 +168,7 @@ def build_parser() -> argparse.ArgumentParser:
     add("--minimize", dest="maximize", action="store_false")
     add = command("explain", "Compute SHAP values.", conditions, saving)
     add("--out", metavar="DIR", help="also save the explanation as a run")
-    add("model", metavar="MODEL", help="a folder, or phase, structure or hardness")
+    add("model", metavar="MODEL", help="a folder, or a built-in model such as phase or hardness")
     add("formulas", nargs="*", metavar="FORMULA", help="by default, a sample of its training alloys")
     for name, summary, out in (
         ("report", "Write a run or an alloy as one HTML file.", "FILE.html"),

@@ -58,6 +58,10 @@ def _predict(arguments: Namespace) -> pd.DataFrame:
     return _for_each_alloy(arguments, lambda data: heacore.predict(data, models, **_conditions(arguments)))
 
 
+def _stability(arguments: Namespace) -> pd.DataFrame:
+    return _for_each_alloy(arguments, lambda data: heacore.stability(data, arguments.temperature))
+
+
 def _train(arguments: Namespace) -> pd.DataFrame:
     options = _given(arguments, "target method conditions seed pool classes preset skip_rare_classes")
     return run(heacore.train, arguments, dataset(arguments.file, arguments), **options).scores
@@ -82,7 +86,10 @@ def _screen(arguments: Namespace) -> pd.DataFrame:
     space.check_size()
     say_if_built_in(*arguments.model)
     say(f"{space.size:,} candidates")
-    goals = _given(arguments, "maximize minimize require top spacing extrapolate model ingot")
+    goals = _given(
+        arguments,
+        "maximize minimize require stable stable_at forbid seek top spacing extrapolate model ingot",
+    )
     return run(search, arguments, space, **goals, **_conditions(arguments)).shortlist
 
 
@@ -151,6 +158,7 @@ COMMANDS: dict[str, Callable[[Namespace], pd.DataFrame | None]] = {
     "read": _read,
     "describe": _describe,
     "predict": _predict,
+    "stability": _stability,
     "train": _train,
     "adapt": _adapt,
     "screen": _screen,

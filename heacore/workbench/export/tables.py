@@ -74,7 +74,9 @@ def brief(predictions: pd.DataFrame, targets: Collection[str]) -> pd.DataFrame:
     warnings = [" ".join(filter(None, dict.fromkeys(row))) for row in reasons.to_numpy().tolist()]
     columns = filter(None, (Column.parse(name, targets) for name in predictions))
     details = [column.name for column in columns if column.part in ("p", "in_domain", "domain_reason")]
-    return predictions.drop(columns=details).assign(outside_the_data=warnings)
+    sets = [Column(target, "set").name for target in targets]
+    table = predictions.drop(columns=details).assign(outside_the_data=warnings)
+    return table[sorted(table, key=sets.__contains__)]
 
 
 def number_format(column: pd.Series) -> str:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 
 from heacore.design.summary import AlloySummary
+from heacore.model.stability import CAVEAT
+from heacore.workbench.charts.stability import driving_force
 from heacore.workbench.charts.sweep import element_sweep
 from heacore.workbench.labels import label
 from heacore.workbench.views.view import Section, View, at_conditions, builtin_credit
@@ -24,6 +26,8 @@ def _sections(result: AlloySummary) -> Iterator[Section]:
             "Held-out scores": result.scores[target],
         }
         yield Section(label(target, unit), "", charts, evidence)
+    if result.forces is not None:
+        yield Section("Stability", CAVEAT, [driving_force(result.forces)])
     yield Section(
         "Descriptors and rules", tables={"Descriptors": result.descriptors, "Empirical rules": result.rules}
     )

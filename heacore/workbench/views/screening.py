@@ -6,16 +6,26 @@ from typing import Any
 
 import pandas as pd
 
+from heacore.design.goals import STABILITY_CHECK
 from heacore.design.screening import Aims, Screening, search
 from heacore.design.space import Space
 from heacore.design.summary import Basis
 from heacore.model.prediction import Column
+from heacore.model.stability import CAVEAT
 from heacore.workbench.charts import basic
 from heacore.workbench.charts.chart import BLUE, GREY, INK, RED, Axis, Chart, Series
 from heacore.workbench.labels import column_label, in_sentence
 from heacore.workbench.views.view import Section, View, at_conditions, builtin_credit
 
-_FIRST_COLUMNS = ("in_domain", "phase", Column("phase", "p", "SS").name, "structure", "density")
+_FIRST_COLUMNS = (
+    "main_risk",
+    "structure",
+    Column("phase", "p", "SS").name,
+    "stable_above",
+    "in_domain",
+    "phase",
+    "density",
+)
 
 
 def limits_in_words(space: Space) -> list[str]:
@@ -30,7 +40,8 @@ def _goals(space: Space, aims: Aims, basis: Basis) -> str:
         f"{'highest' if sign > 0 else 'lowest'} {in_sentence(column_label(name, basis.units))}"
         for name, sign in aims.objectives.items()
     )
-    limits = ", ".join([*aims.require, *limits_in_words(space)])
+    require = [text for text in aims.require if text != STABILITY_CHECK[0].text]
+    limits = ", ".join([*require, *limits_in_words(space)])
     return objectives + at_conditions(basis.conditions) + f", subject to {limits}" * bool(limits)
 
 
@@ -75,7 +86,7 @@ def _sections(result: Screening) -> Iterator[Section]:
         caption = (
             f"Best first, and at least {result.spacing:g} at% apart where there are enough candidates. A "
             "search favours what the models overrate, so check each against the nearest measured alloy. "
-            "The download adds every prediction and the masses."
+            f"The download adds every prediction and the masses. {CAVEAT}"
         )
         yield _candidates(result, "Shortlist", caption, result.shortlist)
         caption = "No candidate beats one on the front in every objective. The others are a random sample."
@@ -93,7 +104,10 @@ def _sections(result: Screening) -> Iterator[Section]:
         caption = "The best of the candidates that the models can only extrapolate to."
         yield _candidates(result, "Outside the data", caption, result.outside)
     if len(result.constraints):
-        caption = "How many candidates each constraint removes on its own."
+        caption = (
+            "How many candidates each constraint removes. The slower checks see only what the quicker ones "
+            "left."
+        )
         yield Section("Constraints", caption, tables={"Constraints": result.constraints})
 
 

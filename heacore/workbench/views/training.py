@@ -11,6 +11,7 @@ from heacore.data.dataset import Dataset
 from heacore.learn.result import Problem, Training
 from heacore.model.result import BareModel
 from heacore.workbench.charts import basic
+from heacore.workbench.charts.chart import Chart
 from heacore.workbench.labels import label
 from heacore.workbench.views.view import Section, View, quantity, source
 
@@ -19,8 +20,18 @@ def heading(problem: Problem, pooled: bool) -> str:
     return f"Model of {quantity(problem)} on {source(problem)}" + ", with the reference alloys" * pooled
 
 
-def _sections(result: Training) -> Iterator[Section]:
+def _score_charts(result: Training) -> list[Chart]:
     scores, held_out = result.scores, result.held_out
+    if "roc_auc" in scores:
+        return [
+            basic.bars(
+                f"ROC AUC on {test}",
+                rows.pivot_table("roc_auc", "named_phase", "model", sort=False),
+                "",
+                "ROC AUC",
+            )
+            for test, rows in scores.groupby("test", sort=False)
+        ]
     unit = result.units.get(result.problem.target, "")
     metric = "mae" if "mae" in scores else "balanced_accuracy"
     wide = scores.pivot_table(metric, "test", "model", sort=False)
@@ -29,14 +40,17 @@ def _sections(result: Training) -> Iterator[Section]:
         predictions = basic.parity("Held-out predictions", first, label(result.problem.target, unit))
     else:
         predictions = basic.confusion(first)
+    return [basic.bars("Scores beside baselines", wide, "Held out", label(metric, unit)), predictions]
+
+
+def _sections(result: Training) -> Iterator[Section]:
     caption = (
         "Five-fold cross-validation, with all of an alloy's rows in one fold. 'New element systems' holds "
         "out every alloy made of the same elements, which is the harder test."
     )
-    charts = [basic.bars("Scores beside baselines", wide, "Held out", label(metric, unit)), predictions]
-    yield Section("Scores", caption, charts, {"Scores": scores})
+    yield Section("Scores", caption, _score_charts(result), {"Scores": result.scores})
     caption = "Each alloy, predicted by a model that had not seen it."
-    yield Section("Held-out alloys", caption, tables={"Held-out predictions": held_out})
+    yield Section("Held-out alloys", caption, tables={"Held-out predictions": result.held_out})
 
 
 def _methods(result: Training) -> str:

@@ -67,5 +67,8 @@ def at_conditions(conditions: Mapping[str, Any]) -> str:
 
 
 def builtin_credit(basis: Basis) -> str:
-    credit = " The built-in models learn from public compilations [borg] [peivaste] [pei] [chizhevskiy]."
+    credit = (
+        " The built-in models learn from public compilations [borg] [peivaste] [pei] [chizhevskiy], and "
+        "phases are weighed against driving forces computed with an interatomic potential [sevennet]."
+    )
     return credit if basis.builtin else ""
