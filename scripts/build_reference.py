@@ -46,6 +46,12 @@ def components(formula: str) -> int:
         return 0
 
 
+def as_compound(formula: str) -> str:
+    """Give every element of a compound such as CaCu5 its amount, lest it pass for a DIN name."""
+    is_doubtful = not components(formula) and re.fullmatch(r"(?:[A-Z][a-z]?(?:1?\d)?){2,3}", formula.strip())
+    return re.sub(r"([A-Z][a-z]?+)(?!\d)", r"\g<1>1", formula.strip()) if is_doubtful else formula.strip()
+
+
 def is_metallic(formula: str) -> bool:
     """Tell alloys from ceramics, and from "N-doped" alloys that were extracted without the amount."""
     return components(formula) >= 3 and sum(parse_formula(formula).get(s, 0) for s in "HCNOS") <= 0.08
@@ -86,7 +92,8 @@ def peivaste() -> pd.DataFrame:
     for rows in IM_MEANS_MIXTURE:
         label[table.source_row.between(*rows) & (label == "IM")] = "SS+IM"
     unreliable = table.source_row.between(*IM_UNRELIABLE) & (label == "IM") & (formula.map(components) > 3)
-    columns = {"formula": formula.str.strip(), "label": label, "source_row": table.source_row}
+    formula = formula.str.strip().mask(label == "IM", formula.map(as_compound))
+    columns = {"formula": formula, "label": label, "source_row": table.source_row}
     return pd.DataFrame(columns)[~unreliable].assign(source="Peivaste 2023")
 
 

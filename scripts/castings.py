@@ -8,8 +8,8 @@ import pandas as pd
 from heacore.chemistry.alloys import Alloys
 from heacore.chemistry.elements import element_table
 from heacore.chemistry.energies import energy_table
-from heacore.chemistry.formulas import Amounts
 from heacore.chemistry.phases import LATTICES, MULTI_PHASE, NAMED, UNNAMED, PhaseSet, read_phase_label
+from heacore.chemistry.terms import Amounts
 from heacore.chemistry.thermodynamics import COMPETITORS, GAP, driving_forces
 from heacore.data import reference
 from heacore.data.dataset import Dataset

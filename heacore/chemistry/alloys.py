@@ -11,7 +11,8 @@ import numpy as np
 import pandas as pd
 
 from heacore.chemistry.elements import ElementTable, element_table
-from heacore.chemistry.formulas import Amounts, parse_formulas, write_formula
+from heacore.chemistry.formulas import parse_formulas, write_formula
+from heacore.chemistry.terms import Amounts
 from heacore.schema import stored
 
 SAME_ALLOY = 1e-3  # Compositions that agree to 0.1 at% count as one alloy.
@@ -142,8 +143,3 @@ class Alloys:
 def _row_numbers(matrix: np.ndarray) -> np.ndarray:
     numbers: dict[bytes, int] = {}
     return np.array([numbers.setdefault(row.tobytes(), len(numbers)) for row in matrix], dtype=int)
-
-
-def fractions(formulas: Formulas) -> pd.DataFrame:
-    """Return atomic fractions: one row per formula, one column per element."""
-    return Alloys.parse(formulas).to_frame()

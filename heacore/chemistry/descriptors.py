@@ -5,10 +5,9 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from heacore.chemistry.alloys import Alloys, Formulas, as_list
+from heacore.chemistry.alloys import Alloys
 
 GAS_CONSTANT = 8.314  # J/(mol·K)
-_BATCH = 10_000  # Formulas at a time; larger batches fall out of the CPU's cache.
 ENTHALPY_FLOOR = 0.01  # kJ/mol; keeps Ω finite.
 
 
@@ -59,12 +58,3 @@ DESCRIPTORS: dict[str, Callable[[Alloys], np.ndarray]] = {
 
 def descriptors(alloys: Alloys) -> pd.DataFrame:
     return pd.DataFrame({name: compute(alloys) for name, compute in DESCRIPTORS.items()})
-
-
-def describe(formulas: Formulas) -> pd.DataFrame:
-    """Return each formula's descriptors, in the order given."""
-    formulas = as_list(formulas)
-    batches = (formulas[start : start + _BATCH] for start in range(0, max(len(formulas), 1), _BATCH))
-    table = pd.concat([descriptors(Alloys.parse(batch)) for batch in batches], ignore_index=True)
-    table.insert(0, "formula", formulas)
-    return table

@@ -6,13 +6,14 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from heacore.chemistry.formulas import parse_formula
+from heacore.chemistry.terms import combine, read_terms, scaled
 from heacore.errors import InputError
 
 PHASES = ("SS", "IM", "AM", "SS+IM")
 LATTICES = ("FCC", "BCC", "HCP")
 STRUCTURES = (*LATTICES, "FCC+BCC", "other")
 FORMS = "forms"  # The target whose outputs are the named phases.
+ALL_PHASES = "all phases"  # The column that joins a main phase and its secondary ones.
 NAMED = ("Laves", "sigma", "B2", "L12")
 PHASE_WORDS = {"Laves": "Laves", "sigma": "σ", "B2": "B2", "L12": "L1₂", "mu": "μ", "L10": "L1₀"}
 SOLUTION, GLASS, UNCLEAR, MULTI_PHASE = "SS", "AM", "?", "multi-phase"
@@ -41,10 +42,15 @@ _DESCRIBES = {
     "HCP": {"Laves", OTHER, UNNAMED},
 }
 _SEPARATOR = re.compile(
-    r"(?i)[+,;&/]|\b(?:plus|and|with|in|within)\b|(?=\b(?:without|no|free of)\b)|\((?=minor|trace)"
+    r"(?i)[+,;&/]|\b(?:plus|and|with|in|within)\b|(?=\b(?:without|no|free (?:of|from))\b)"
+    r"|\((?=minor|trace|[^()]*(?:absent|free|not ))"
 )
-_DENIAL = re.compile(r"^(?:without|no|free of) (.+)|^(.+?) free\b(.*)")
-_DOUBT = re.compile(r"\?|\b(?:or|likely|possibly|not|non|unknown|unk|varies)\b")
+_DENIAL = re.compile(
+    r"^(?:without|no|free of|free from) (.+)|^(.+?) (?:free|absent|not (?:observed|detected|found))\b(.*)"
+)
+_DOUBT = re.compile(
+    r"\?|\b(?:or|likely|possibly|not|non|unknown|unk|varies|absence|nil|suppressed|dissolved)\b"
+)
 _SHARE = re.compile(r"[~≈<>]?\s*\d+(?:\.\d+)?\s*(?:vol|wt|at)?\.?\s*%")
 _RICH = re.compile(r"(?:\([^()]*\)|(?:[A-Z][a-z]?[-,/]?)+)[- ](?:rich|lean|poor|depleted)\b")
 _FILLER = re.compile(
@@ -121,6 +127,7 @@ def in_phase_order(names: Iterable[str]) -> list[str]:
 def read_phase_label(label: str) -> PhaseSet:
     """Read a label such as `2FCC+B2`, `γ + γ′` or `FCC (80%) without Laves`."""
     text = re.sub('[″”"]', "''", re.sub("[′’`]", "'", label[:200]))
+    text = re.sub(r"(?<![\d.])0(?:\.0+)? ?(?:vol\.?|wt\.?)? ?%", " ? ", text.replace("w/o", "without"))
     text = _RICH.sub(" ", _SHARE.sub(" ", unicodedata.normalize("NFKC", text).replace("_", " ")))
     text = re.sub(r"(?i)\bs\.\s?s\b\.?", "SS", text)
     text = re.sub(r"\(([A-Z][a-z]?)(?:, ?[A-Z][a-z]?)+\)", r"\1", text)  # (Ni,Co)3Al is one compound.
@@ -162,7 +169,7 @@ def _formula_kinds(written: str) -> list[str]:
     kinds = []
     for word in re.findall(r"\b(?=\w*[a-z])(?:[A-Z][a-z]?[\d.]*){2,3}(?!\w)", written):
         try:
-            minor, *_, major = sorted((amounts := parse_formula(word)), key=amounts.__getitem__)
+            minor, *_, major = sorted((amounts := scaled(combine(read_terms(word)))), key=amounts.__getitem__)
         except (InputError, ValueError):
             continue
         ratio = round(amounts[major] / amounts[minor], 1) if len(amounts) == 2 else 0

@@ -10,7 +10,7 @@ from heacore.chemistry.alloys import Alloys
 from heacore.chemistry.descriptors import DESCRIPTORS, GAS_CONSTANT
 from heacore.chemistry.elements import element_table
 from heacore.chemistry.energies import energy_table
-from heacore.chemistry.formulas import Amounts
+from heacore.chemistry.terms import Amounts
 
 _KJ_PER_MOL = 0.096485  # In one meV/atom.
 _PACKING = (0.68, 0.74)  # BCC and FCC.

@@ -5,12 +5,12 @@ import unicodedata
 from functools import cache
 
 from heacore.chemistry.elements import SYMBOLS
-from heacore.errors import InputError
+from heacore.errors import AmbiguityError, InputError
 
 NUMBER = r"(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d{1,2})?"
 _PERCENT = r"\.?[ _-]*(?:%|pct|percent|per cent|frac\w*)"
-_WEIGHT = rf"(?:wt|wgt|weight|mass|gew|masse){_PERCENT}|%\s*(?:wt|by weight|by mass)\.?|w/w"
-_ATOMIC = rf"(?:at|atom|atomic|mol|mole|molar){_PERCENT}|%\s*at\b\.?"
+_WEIGHT = rf"(?:wt|wgt|weight|mass|gew|masse){_PERCENT}|%\s*(?:by )?(?:wt|weight|mass)\b\.?|(?:%\s*)?w/w"
+_ATOMIC = rf"(?:at|atom|atomic|mol|mole|molar){_PERCENT}|%\s*(?:at|mol)\b\.?"
 BASIS = re.compile(rf"(?<![a-z])(?:in +)?(?:(?P<wt>{_WEIGHT})|{_ATOMIC})", re.IGNORECASE)
 BALANCE = r"(?:balance|bal|remainder|rem|rest|base)\b\.?"
 
@@ -20,7 +20,9 @@ _CITATION = re.compile(
     re.IGNORECASE,
 )
 _MARKUP = re.compile(r"\\(?:mathrm|text|ce)\b|\\(?=%)|</?sub>|\$|[\u200b-\u200d\ufeff]")
-_VARIABLE = re.compile(r"[,;(]?\s*\b([xyz])\s*=\s*(\d*\.?\d+)\s*\)?")
+_VARIABLE = re.compile(
+    rf"[,;(]?\s*\b(?P<name>[xyz])\s*=\s*(?P<value>\d*\.?\d+)\s*(?P<unit>(?i:{_WEIGHT}|{_ATOMIC}))?\s*\)?"
+)
 _BRACKETS = str.maketrans("[{]}–—−‐‑‒⁄", "(())------/")
 _USUAL = frozenset(
     "Ag Al B Be C Co Cr Cu Fe Hf Li Mg Mn Mo N Nb Ni Pd Re Ru Sc Si Sn Ta Ti V W Y Zn Zr".split()
@@ -33,28 +35,51 @@ def stated_basis(text: str) -> str | None:
     return found.pop() if len(found) == 1 else None
 
 
-def tidy(text: str) -> tuple[str, str | None]:
-    """Return the formula in plain characters, and the basis that it states."""
+def tidy(text: str) -> str:
+    """Return the formula in plain characters, without citations, and with its variables filled in."""
+    if "^" in text:
+        raise AmbiguityError("a superscript could be a footnote or an amount. Remove it, or lower it")
     text = _CITATION.sub("", text.strip())
     text = _MARKUP.sub("", unicodedata.normalize("NFKC", text))
-    text = re.sub(r"_\{([^{}]*)\}", r"\1", text).replace("_", "").translate(_BRACKETS)
+    text = re.sub(r"_\{([^{}]*)\}", r"\1", text).translate(_BRACKETS)
+    text = re.sub(r"_(?!\d+$)", "", text)  # The last may set off a sample number.
     text = re.sub(r"(?<=\d)[,·⋅∙](?=\d)", ".", text)
+    return _substitute(" ".join(text.split()))
+
+
+def without_basis(text: str) -> tuple[str, str | None]:
+    """Return a tidy formula's elements and amounts, and the basis that it states."""
     basis = stated_basis(text)
     if basis is None and BASIS.search(text):
         raise InputError("it mixes at% and wt%. Use one of them")
     text = re.sub(r"\(\s*\)", "", BASIS.sub(" ", text))
     text = re.sub(rf"(?<=[A-Za-z])\(({NUMBER})\)(?=.*[A-Za-z]|(?<=\.\d\))|(?<=\.\d\d\)))", r"\1", text)
-    return _restore_case(_substitute(" ".join(text.split()).strip(" ,;:."))), basis
+    return _restore_case(" ".join(text.split()).strip(" ,;:.")), basis
+
+
+def variables(text: str) -> list[str]:
+    """Name the letters that stand for amounts, such as the x of AlxCoCrFeNi."""
+    found = re.findall(r"([A-Z][a-z]??|[\d)-])([xyz])(?![a-z])", text)
+    return [
+        name
+        for before, name in found
+        if (before in SYMBOLS or not before.isalpha()) and before + name not in SYMBOLS
+    ]
 
 
 def _substitute(text: str) -> str:
-    """Fill in `AlxCoCrFeNi (x = 0.3)` and `(CoCrNi)100-xAlx, x = 5`."""
-    for name, value in _VARIABLE.findall(text):
-        text = _VARIABLE.sub("", text).strip()
+    """Fill in `AlxCoCrFeNi (x = 0.3)` and `(CoCrNi)100-xAlx, x = 5`. With a unit, x is an addition."""
+    given = _VARIABLE.findall(text)
+    text, additions = _VARIABLE.sub("", text).strip(), ""
+    for name, value, unit in given:
+        if unit and f"-{name}" not in text.replace(" ", ""):
+            adding = re.compile(rf"([A-Z][a-z]??){name}(?![a-z])")
+            additions += "".join(f" + {value} {unit} {symbol}" for symbol in adding.findall(text))
+            text, unit = adding.sub("", text), ""
         while match := re.search(rf"({NUMBER})\s*-\s*{name}", text):
             text = text.replace(match[0], f"{float(match[1]) - float(value):g}", 1)
-        text = re.sub(rf"(?<![\d.])(?<!D(?=y)){name}", value, text)
-    return text
+        text = re.sub(rf"(?<![\d.])(?<!D(?=y)){name}", f"{float(value)}", text) + f" ({unit})" * bool(unit)
+    return text + additions
 
 
 def _restore_case(text: str) -> str:

@@ -7,22 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from heacore.chemistry.remarks import ROUTES, route_in, route_of
 from heacore.data.properties import TEMPERATURE
 from heacore.errors import AmbiguityError, InputError
 
 STANDARD: dict[str, Any] = {"temperature": 25.0, "processing": "cast", "test": "compression"}  # Defaults.
 
-# The first that matches wins, so an alloy that was cast, rolled and annealed is wrought.
-LEVELS = {
-    "processing": {
-        "powder": r"powder|sinter|\b(?:pm|p/m|sps|ma|bm)\b|mechanical(?:ly)? alloy|ball.?mill",
-        "wrought": r"wrought|roll|forg|extru|swag|drawn|torsion|recrystalli|\b(?:cr|hr|cw|hpt|ecap)\b",
-        "annealed": r"anneal|homogeni|heat.?treat|solution.?(?:treat|i[sz]ed)"
-        r"|\b(?:a|h|ht|hip|aged|age?ing)\b",
-        "cast": r"cast|arc.?melt|induction|\b(?:ac|vam|aam|vim)\b",
-    },
-    "test": {"compression": r"compress|^c$", "tension": r"tensi|^t$"},
-}
+LEVELS = {"processing": ROUTES, "test": {"compression": r"compress|^c$", "tension": r"tensi|^t$"}}
 _HEADINGS = {
     "processing": r"(?:processing|process|synthesis|fabrication|preparation)"
     r"(?: (?:route|method|condition|state))?|route|state|condition|treatment|heat treatment",
@@ -57,6 +48,26 @@ def _holds(name: str, cells: pd.Series) -> bool:
     return "process" in words or any(level in LEVELS[name] for level in read_condition(name, cells.head(500)))
 
 
+def with_routes(table: pd.DataFrame) -> pd.DataFrame:
+    """Take the route of an alloy such as "CoCrFeNi (annealed)" from its formula, where no cell gives one."""
+    routes = pd.Series(list(map(route_of, table.formula.tolist())), table.index, "str")
+    if routes.isna().all():
+        return table
+    column = condition_columns(table).get("processing", "processing")
+    return table.assign(**{column: table[column].astype("str").fillna(routes) if column in table else routes})
+
+
+def heading_conditions(heading: str) -> dict[str, Any]:
+    """Return the conditions that a heading such as "Tensile yield strength at 800 °C" states."""
+    found: dict[str, Any] = {}
+    if match := re.search(r"(?i)(?<![\w.])-?\d+ ?(?:[°º˚] ?[CF]|℃|(?-i:[CK]))(?![a-z])", heading):
+        is_a_treatment = route_in(heading) is not None
+        found |= {} if is_a_treatment else {"temperature": read_temperature(match[0])}
+    if match := re.search("(?i)compress|tensi", heading):
+        found["test"] = _level("test", match[0])
+    return found
+
+
 def read_condition(name: str, cells: pd.Series) -> np.ndarray:
     """Return a standard condition in °C or by its usual names. A blank cell is NaN or None."""
     if name == "temperature":
@@ -81,7 +92,12 @@ def _celsius(cells: pd.Series) -> np.ndarray:
         values = cells.to_numpy(float, na_value=np.nan)
         celsius = TEMPERATURE.convert(values, unit or _unstated_unit(values, str(cells.name)))
     else:
-        unit = unit or _unstated_unit(pd.to_numeric(cells, errors="coerce").to_numpy(float), str(cells.name))
+        bare = pd.to_numeric(cells, errors="coerce").to_numpy(float)
+        if not unit and np.isfinite(bare).any() and cells.astype("str").str.contains(r"\d ?[KF]$").any():
+            raise AmbiguityError(
+                f"Only some cells of '{cells.name}' state a unit. Add (K) or (°C) to its heading."
+            )
+        unit = unit or _unstated_unit(bare, str(cells.name))
         celsius = cells.map({text: _one_temperature(str(text), unit) for text in cells.dropna().unique()})
     celsius = np.asarray(celsius, dtype=float).round(6)
     if (bad := (celsius < TEMPERATURE.possible[0]) | (celsius > TEMPERATURE.possible[1])).any():
@@ -92,7 +108,7 @@ def _celsius(cells: pd.Series) -> np.ndarray:
 
 
 def _one_temperature(text: str, unit: str) -> float:
-    text = text.strip().replace("−", "-")
+    text = re.sub(r",(?=\d\d?(?!\d))", ".", text.strip().replace("−", "-"))
     if _ROOM.fullmatch(text) or not text:
         return STANDARD["temperature"] if text else np.nan
     if not (match := _TEMPERATURE_CELL.fullmatch(text)):

@@ -12,8 +12,9 @@ import numpy as np
 import pandas as pd
 
 from heacore.chemistry.alloys import Alloys
+from heacore.data.conditions import with_routes
 from heacore.data.filters import Where, described, in_words, matching
-from heacore.data.properties import HARDNESS, Property, property_named
+from heacore.data.properties import PROPERTIES, Property, property_named
 from heacore.errors import InputError
 from heacore.files import digest, read_json, reading, saved_files
 from heacore.schema import decode, packed, stored, unpack
@@ -61,7 +62,8 @@ class Dataset:
         if not isinstance(data, pd.DataFrame) or "formula" not in data:
             raise InputError("Give a Dataset from read_dataset, or a DataFrame with a 'formula' column.")
         table = data.reset_index(drop=True).rename(columns=str)
-        return cls(name, table, Alloys.parse(table.formula.tolist()), np.arange(len(table)) + 2)
+        alloys = Alloys.parse(table.formula.tolist())
+        return cls(name, with_routes(table), alloys, np.arange(len(table)) + 2)
 
     @classmethod
     def load(cls, folder: Path) -> Dataset:
@@ -109,28 +111,35 @@ class Dataset:
     def measured_columns(self) -> list[str]:
         """Return the columns that could be a target, recognised measurements first."""
         unmeasured = {name for name, role in self.roles.items() if re.search("%|ratio|provenance", role)}
-        unmeasured |= {"formula", *self.id_columns, *self.hardness_units} - {"hardness"}
+        unmeasured = {*unmeasured, "formula", *self.id_columns, *self.recognised} - PROPERTIES.keys()
         names = [c for c in self.table if c not in unmeasured and self.table[c].nunique() > 1]
         usable = [c for c in names if self.is_numeric(c) or self.table[c].nunique() <= 30]
-        return sorted(usable, key=lambda name: {"phase": 0, "hardness": 1, "structure": 2}.get(name, 3))
+        first = ["phase", *PROPERTIES, "structure"]
+        return sorted(usable, key=lambda name: first.index(name) if name in first else len(first))
 
     @property
-    def hardness_units(self) -> dict[str, str]:
-        """Return the unit of each column that the reader recognised as hardness."""
+    def recognised(self) -> dict[str, tuple[Property, str]]:
+        """Return the property and unit of each column that the reader recognised, and of its copy."""
+        found = dict[str, tuple[Property, str]]()
         for name, role in self.roles.items():
-            if match := re.fullmatch(r"hardness \((.*)\)", role):
-                return {name: match[1], "hardness": "HV"}
-        return {}
+            if (match := re.fullmatch(r"(\w+) \((.*)\)", role)) and (known := PROPERTIES.get(match[1])):
+                found |= {name: (known, match[2])} | {known.name: (known, known.unit)}
+        return found
+
+    def heading_of(self, column: str) -> str:
+        """Return the file's own heading of a column that has one of our names."""
+        return next((name for name, role in self.roles.items() if role.startswith(f"{column} (")), column)
 
     def property_of(self, column: str) -> Property | None:
-        return HARDNESS if column in self.hardness_units else property_named(column)
+        return self.recognised[column][0] if column in self.recognised else property_named(column)
 
     def unit(self, column: str) -> str:
         """Return a column's unit, if the reader recognised it or its heading states one."""
         if not self.is_numeric(column):
             return ""
-        known = self.property_of(column)
-        if unit := self.hardness_units.get(column) or (known and known.unit_in(column)):
+        if column in self.recognised:
+            return self.recognised[column][1]
+        if (known := property_named(column)) and (unit := known.unit_in(column)):
             return unit
         if match := re.search(r"[(\[]([^()\[\]]{1,12})[)\]]$", column):
             return match[1]
@@ -155,13 +164,12 @@ class Dataset:
 
     def with_results(self, results: pd.DataFrame) -> Dataset:
         """Add newly measured alloys: a `formula` column, and any of this table's others."""
-        if "hardness" in results:  # The file's own column of it stays in step.
-            results = results.assign(
-                **{
-                    name: HARDNESS.convert(results.hardness, "HV", unit)
-                    for name, unit in self.hardness_units.items()
-                }
-            )
+        copies = {  # The file's own column of a property stays in step.
+            name: known.convert(results[known.name], known.unit, unit)
+            for name, (known, unit) in self.recognised.items()
+            if known.name in results
+        }
+        results = results.assign(**copies)
         return self.joined(replace(Dataset.of(results), rows=np.zeros(len(results), dtype=int)))
 
     def joined(self, other: Dataset) -> Dataset:

@@ -21,6 +21,8 @@ class Property:
         units: For each unit, the factor and the offset that turn it into the first.
         spellings: Matches the heading of a column that holds it, in lower case and without its unit.
         possible: No measurement lies outside this range, in the first unit.
+        usual: A column without a unit is in the first if its median lies here, where no other makes sense.
+        least: Among far larger values, one below this was typed in another unit.
         conditions: The standard conditions that it depends on.
         reference: The packaged dataset that holds it.
     """
@@ -29,12 +31,18 @@ class Property:
     units: Mapping[str, tuple[float, float]]
     spellings: str
     possible: tuple[float, float]
+    usual: tuple[float, float] = (0, -1)
+    least: float = 0
     conditions: tuple[str, ...] = ("temperature", "processing", "test")
     reference: str = ""
 
     @property
     def unit(self) -> str:
         return next(iter(self.units))
+
+    @property
+    def words(self) -> str:
+        return self.name.replace("_", " ")
 
     def convert(self, values: Values, unit: str, into: str = "") -> Values:
         factor, offset = self.units[unit]
@@ -47,7 +55,7 @@ class Property:
         return found[-1] if found else ""  # "HV (GPa)" is in GPa.
 
     def names(self, heading: str) -> bool:
-        words = re.sub(r"[(\[].*?[)\]]|(?i:property:|\bin\b)", " ", heading)
+        words = re.sub(r"[(\[].*?[)\]]|(?i:property:|\bin\b|\bat .*)|@.*|\^\w", " ", heading)
         for unit in self.units.keys() - {"HV"}:
             words = re.sub(_UNIT_SPELLINGS[unit], " ", words)
         return bool(re.fullmatch(self.spellings, " ".join(re.split(r"[\s_,./-]+", words.lower())).strip()))
@@ -56,7 +64,7 @@ class Property:
 _UNIT_SPELLINGS = {
     "HV": r"(?i)(?<![a-z])(?:hv|vhn)(?![a-z])|kgf",
     "GPa": r"(?i)gpa",
-    "MPa": r"(?i)mpa|n/mm[2²]?",
+    "MPa": r"(?i)mpa|n/mm\^?[2²]?",
     "Pa": r"(?<![A-Za-z])Pa(?![a-z])",
     "ksi": r"(?i)(?<![a-z])ksi(?![a-z])",
     "%": r"(?i)%|percent|pct",
@@ -67,11 +75,14 @@ _UNIT_SPELLINGS = {
 _STRESS = {"MPa": (1, 0), "GPa": (1000, 0), "Pa": (1e-6, 0), "ksi": (6.894757, 0)}
 _TEST = "(?:(?:tensile|compressive|tension|compression) )?"
 
+STRESS = Property("stress", _STRESS, "", (0, np.inf))  # For the units of any other stress or modulus.
 HARDNESS = Property(
     "hardness",
     {"HV": (1, 0), "GPa": (1000 / GRAVITY, 0), "MPa": (1 / GRAVITY, 0), "Pa": (1e-6 / GRAVITY, 0)},
     r"(?:(?:vickers|micro|nano) ?)*(?:hardness|härte|dureté|硬度)(?: hv)?|hv[\d ]*|vhn",
-    (0.5, 10_000),
+    (0.5, 5000),
+    (100, 900),
+    15,
     ("temperature", "processing"),
     "Hardness, as-cast",
 )
@@ -88,17 +99,25 @@ PROPERTIES = {
         Property(
             "yield_strength",
             _STRESS,
-            rf"{_TEST}(?:yield ?(?:strength|stress)?|ys|σ ?y|σ ?0 2|rp ?0 2)",
+            rf"{_TEST}(?:0 2 ?%? )?(?:yield ?(?:strength|stress)?|proof stress|ys|σ ?y|σ ?0 2|rp ?0 2)",
             (0, 10_000),
+            (300, 3000),
+            4,
         ),
         Property(
-            "ultimate_strength", _STRESS, rf"(?:ultimate {_TEST}|tensile )strength|uts|σ ?uts|rm", (0, 10_000)
+            "ultimate_strength",
+            _STRESS,
+            rf"(?:ultimate {_TEST}|tensile )strength|uts|σ ?uts|rm",
+            (0, 10_000),
+            (300, 4000),
+            4,
         ),
         Property(
             "ductility",
             {"%": (1, 0)},
             rf"{_TEST}(?:ductility|(?:total )?elongation|(?:fracture|plastic) strain)",
             (0, 2000),
+            (2, 100),
         ),
     )
 }

@@ -10,9 +10,11 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from heacore.chemistry.alloys import Alloys, Formulas
+from heacore.chemistry.alloys import Alloys
+from heacore.chemistry.remarks import route_of
 from heacore.data.conditions import LEVELS, STANDARD, condition_columns, read_condition
 from heacore.data.dataset import Dataset, find_column
+from heacore.data.inputs import Input, as_alloys
 from heacore.data.properties import ZERO_CELSIUS, measure
 from heacore.errors import InputError
 from heacore.schema import stored
@@ -31,16 +33,26 @@ class Samples:
     @classmethod
     def of(cls, source: Source, given: Given | None = None) -> Samples:
         """Accept formulas, or a table whose other columns may be conditions. `given` overrides those."""
-        if isinstance(source, Dataset | pd.DataFrame):
-            data = Dataset.of(source)
-            columns = {name: data.table[name].to_numpy() for name in data.table.columns.drop("formula")}
-            for name, column in condition_columns(data.table).items():
-                columns[name] = read_condition(name, data.table[column])
-            source = cls(data.alloys, columns)
+        if isinstance(source, Alloys):
+            source = cls(source)
         elif not isinstance(source, Samples):
-            source = cls(source if isinstance(source, Alloys) else Alloys.parse(source))
+            alloys = as_alloys(source)
+            source = cls._of_table(alloys) if isinstance(alloys, Dataset) else cls._of_formulas(alloys)
         stated = {name: _column(name, v, len(source)) for name, v in (given or {}).items() if v is not None}
         return cls(source.alloys, {**source.conditions, **stated}) if stated else source
+
+    @classmethod
+    def _of_table(cls, data: Dataset) -> Samples:
+        columns = {name: data.table[name].to_numpy() for name in data.table.columns.drop("formula")}
+        for name, column in condition_columns(data.table).items():
+            columns[name] = read_condition(name, data.table[column])
+        return cls(data.alloys, columns)
+
+    @classmethod
+    def _of_formulas(cls, formulas: list[str]) -> Samples:
+        alloys = Alloys.parse(formulas)
+        routes = list(map(route_of, formulas))
+        return cls(alloys, {"processing": np.array(routes, dtype=object)} if any(routes) else {})
 
     def __len__(self) -> int:
         return len(self.alloys)
@@ -63,7 +75,7 @@ class Samples:
         return {}
 
 
-Source: TypeAlias = Formulas | Alloys | Samples | Dataset | pd.DataFrame
+Source: TypeAlias = Input | Alloys | Samples
 
 
 def _column(name: str, value: Any, count: int) -> np.ndarray:

@@ -11,9 +11,10 @@ import numpy as np
 import pandas as pd
 
 from heacore.chemistry.alloys import Alloys
-from heacore.chemistry.phases import FORMS, NAMED, read_phase_label
-from heacore.data.conditions import STANDARD, condition_columns, read_condition
+from heacore.chemistry.phases import ALL_PHASES, FORMS, NAMED, read_phase_label
+from heacore.data.conditions import STANDARD, condition_columns, heading_conditions, read_condition
 from heacore.data.dataset import Dataset, find_column
+from heacore.data.inputs import as_dataset
 from heacore.data.samples import Condition, Samples
 from heacore.errors import InputError
 from heacore.schema import stored
@@ -59,14 +60,14 @@ class Target:
         classes: bool = False,
     ) -> Target:
         """Check a column. With `classes`, its numbers are taken as labels, as a column of 0 and 1 may be."""
-        dataset = Dataset.of(data)
+        dataset = as_dataset(data)
         if name.strip().lower() == FORMS:
             dataset = with_forms(dataset)
         name = find_column(name, dataset.table.columns)
         if classes and dataset.is_numeric(name):
             labels = dataset.table[name].map("{:g}".format, na_action="ignore")
             dataset = replace(dataset, table=dataset.table.assign(**{name: labels}))
-        measured = dataset.measured(name)
+        measured = _with_heading_conditions(dataset.measured(name), name)
         _check(measured, name, least)
         columns = chosen_conditions(measured, name, conditions)
         values, notes = _condition_values(measured, columns)
@@ -145,6 +146,13 @@ class Target:
         )
 
 
+def _with_heading_conditions(data: Dataset, name: str) -> Dataset:
+    """Add the conditions that the column's heading states, such as "at 800 °C", unless a column has them."""
+    stated = heading_conditions(data.heading_of(name)) if data.property_of(name) else {}
+    lacking = stated.keys() - condition_columns(data.table).keys() - set(data.table)
+    return replace(data, table=data.table.assign(**{key: stated[key] for key in sorted(lacking)}))
+
+
 def _observed(data: Dataset, name: str) -> np.ndarray:
     values = data.table[name]
     return (
@@ -182,6 +190,8 @@ def _check(data: Dataset, name: str, least: int) -> None:
 
 def forms_column(dataset: Dataset) -> str | None:
     """Return the column of phase labels that names most phases, if any names Laves, σ, B2 or L1₂."""
+    if ALL_PHASES in dataset.table:
+        dataset = replace(dataset, table=dataset.table[[ALL_PHASES]])
     counts = {
         name: sum(
             bool(set(read_phase_label(label).found) & set(NAMED))

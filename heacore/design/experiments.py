@@ -8,10 +8,11 @@ import pandas as pd
 from scipy.linalg import cholesky, solve_triangular
 from scipy.stats import norm
 
-from heacore.chemistry.alloys import Alloys, Formulas, as_list
+from heacore.chemistry.alloys import Alloys, Formulas
 from heacore.chemistry.features import PHYSICAL_FEATURES, element_features
 from heacore.data.conditions import STANDARD
 from heacore.data.dataset import Dataset
+from heacore.data.inputs import as_alloys, formulas_of
 from heacore.data.samples import Given, Samples, given_conditions
 from heacore.data.target import Target
 from heacore.design.recipe import masses
@@ -117,7 +118,7 @@ def _options(candidates: Space | Formulas, done: Alloys, seed: int) -> tuple[All
         alloys = candidates.take(np.sort(numbers))
         spellings = None
     else:
-        spellings = np.array(as_list(candidates), dtype=object)
+        spellings = np.array(formulas_of(as_alloys(candidates)), dtype=object)
         alloys = Alloys.parse(spellings)
     if len(alloys) > MAX_CANDIDATES:
         raise InputError(f"Planning takes up to {MAX_CANDIDATES:,} candidate formulas. Shorten the list.")

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from heacore.chemistry.alloys import Alloys
-from heacore.chemistry.formulas import Amounts
+from heacore.chemistry.terms import Amounts
 from heacore.errors import InputError
 
 

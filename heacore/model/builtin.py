@@ -7,9 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from heacore.chemistry.alloys import Formulas, as_list
 from heacore.chemistry.elements import TABLES
-from heacore.data.dataset import Dataset
+from heacore.data.inputs import Input, as_alloys, formulas_of
 from heacore.data.samples import Given, Samples, given_conditions
 from heacore.errors import InputError
 from heacore.model.model import Model, predictions
@@ -50,7 +49,7 @@ def resolve_models(model: ModelLike | Sequence[ModelLike] | None) -> list[Model]
 
 
 def predict(
-    formulas: Formulas | Dataset | pd.DataFrame,
+    formulas: Input,
     model: ModelLike | Sequence[ModelLike] | None = None,
     *,
     conditions: Given | None = None,
@@ -64,9 +63,9 @@ def predict(
         **standard: `temperature` in °C, `processing` and `test`: one value, or one per formula.
     """
     models = resolve_models(model)
-    source = Dataset.of(formulas) if isinstance(formulas, Dataset | pd.DataFrame) else as_list(formulas)
+    source = as_alloys(formulas)
     table = predictions(models, Samples.of(source, checked(models, conditions, standard)))
-    table.insert(0, "formula", source.table.formula if isinstance(source, Dataset) else source)
+    table.insert(0, "formula", formulas_of(source))
     return table
 
 

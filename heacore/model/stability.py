@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from heacore.chemistry.alloys import Alloys, Formulas, as_list
+from heacore.chemistry.alloys import Alloys
 from heacore.chemistry.energies import EnergyTable
 from heacore.chemistry.phases import FORMS, LATTICES, NAMED
 from heacore.chemistry.thermodynamics import (
@@ -23,7 +23,7 @@ from heacore.chemistry.thermodynamics import (
     culprit,
     driving_forces,
 )
-from heacore.data.dataset import Dataset
+from heacore.data.inputs import Input, as_alloys, formulas_of
 from heacore.data.properties import ZERO_CELSIUS
 from heacore.data.samples import Samples
 from heacore.model.builtin import builtin_model
@@ -171,7 +171,7 @@ class Stability:
         return table
 
 
-def stability(formulas: Formulas | Dataset | pd.DataFrame, temperature: Any = None) -> pd.DataFrame:
+def stability(formulas: Input, temperature: Any = None) -> pd.DataFrame:
     """Say whether each alloy is one solid solution, and what would form in it.
 
     Args:
@@ -181,13 +181,9 @@ def stability(formulas: Formulas | Dataset | pd.DataFrame, temperature: Any = No
         `formula`, `stable`, `competing_phase`, `rich_in`, `driving_force` (meV/atom; positive is unstable)
         and `stable_above` (°C; infinite if the alloy melts first).
     """
-    names = (
-        Dataset.of(formulas).table.formula
-        if isinstance(formulas, Dataset | pd.DataFrame)
-        else as_list(formulas)
-    )
-    samples = Samples.of(names, {"temperature": temperature})
+    source = as_alloys(formulas)
+    samples = Samples.of(Samples.of(source).alloys, {"temperature": temperature})
     parts = [Stability(chunk).table(chunk.conditions.get("temperature")) for chunk in samples.chunks(CHUNK)]
     table = pd.concat(parts, ignore_index=True)
-    table.insert(0, "formula", names)
+    table.insert(0, "formula", formulas_of(source))
     return table

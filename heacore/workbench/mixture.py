@@ -3,7 +3,8 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
-from heacore.chemistry.formulas import Amounts, parse_formula
+from heacore.chemistry.formulas import parse_formula
+from heacore.chemistry.terms import Amounts
 from heacore.design.recipe import from_percent, to_percent
 
 

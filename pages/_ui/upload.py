@@ -11,6 +11,7 @@ from heacore.chemistry.phases import PHASES
 from heacore.data.dataset import Dataset
 from heacore.data.reading import outline, read_dataset
 from heacore.data.reading.options import CHOICES, NONE, UNMEASURED
+from heacore.data.reading.sheet import NOT_READ, READING
 from heacore.errors import InputError
 from heacore.files import digest
 from heacore.workbench.workspace.uploads import PASTED, Options
@@ -134,13 +135,18 @@ def read_inbox(inbox: Inbox, *, measured: bool = True) -> tuple[Dataset, Options
 
 def show_reading(dataset: Dataset, *, brief: bool = False) -> None:
     """List the reader's assumptions, the rejected rows and, unless brief, everything else it noticed."""
-    assumptions = dataset.notes.kind == "reading"
+    assumptions = dataset.notes.kind == READING
     for note in dataset.notes.note[assumptions]:
         st.info(plain(note))
     if len(dataset.rejected):
         st.warning(f"Rejected rows: {len(dataset.rejected):,}. Row numbers are the spreadsheet's own.")
         table(dataset.rejected, download="rejected rows")
-    if len(notes := dataset.notes[~assumptions & ((dataset.notes.kind == "mismatch") | (not brief))]):
+    if (unread := dataset.notes.kind == NOT_READ).any() and not brief:
+        st.warning(f"Cells and rows that were not read: {unread.sum():,}. The rest of each row was kept.")
+        table(dataset.notes.loc[unread, ["row", "note"]], download="cells not read")
+    if len(
+        notes := dataset.notes[~assumptions & ~unread & ((dataset.notes.kind == "mismatch") | (not brief))]
+    ):
         counts = ", ".join(f"{kind} ({count})" for kind, count in notes.kind.value_counts().items())
         with st.expander(f"Worth a look: {counts}"):
             table(notes, download="reading notes")

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 import heacore
 from heacore import InputError
 from heacore.chemistry.elements import SYMBOLS
-from heacore.chemistry.formulas import MAX_DEPTH, MAX_LENGTH, parse_formula, write_formula
+from heacore.chemistry.formulas import MAX_LENGTH, parse_formula, write_formula
+from heacore.chemistry.terms import MAX_DEPTH
 
 LINES = [
     line.split("\t") for line in Path(__file__).with_name("formulas.tsv").read_text("utf-8").splitlines()[1:]

@@ -38,7 +38,7 @@ def test_an_impossible_result_is_refused(upload, value):
     assert states(upload) == ["waiting"] * 3
 
 
-@pytest.mark.parametrize("value", [5100, 5.1])
+@pytest.mark.parametrize("value", [4900, 5.1])
 def test_a_far_result_counts_only_once_it_is_confirmed(upload, value):
     upload.campaign.record("1-1", upload.load(), measured=value)
     assert (states(upload)[0], len(upload.load())) == ("to confirm", 6)

@@ -1,66 +1,73 @@
-"""Recognise the hardness and phase columns of a sheet."""
+"""Read the columns that are not composition: known properties in their units, other numbers, and text."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from heacore.chemistry.phases import read_phase_label
-from heacore.data.dataset import find_column
-from heacore.data.properties import HARDNESS
-from heacore.data.reading.header import Sheet
-from heacore.data.reading.numbers import NumberReader, cell_unit, is_missing, is_number
-from heacore.data.reading.options import CHOICES, NONE, ReadOptions
+from heacore.data.conditions import condition_columns, read_condition
+from heacore.data.dataset import IDENTIFIER
+from heacore.data.properties import HARDNESS, STRESS, TEMPERATURE, Property, property_named
+from heacore.data.reading.headings import is_basis, is_unit
+from heacore.data.reading.numbers import (
+    NumberReader,
+    ask_decimal,
+    cell_units,
+    is_missing,
+    is_number,
+    looks_like_thousands,
+)
+from heacore.data.reading.options import CHOICES, ReadOptions, choose_column
+from heacore.data.reading.sheet import NOT_READ, READING, Note
 from heacore.errors import AmbiguityError, InputError
-
-MAX_HARDNESS = 5000  # HV; beyond any alloy, so a sign of the wrong unit.
 
 _HARDNESS = re.compile(r"hardness|härte|dureté|硬度|vickers|(?<![a-z])(?:hv|vhn)(?![a-z])")
 _NOT_VICKERS = re.compile(
-    r"(?<![a-z])(?:err|error|std|stdev|sd|dev|deviation|uncertainty|load|pred|predicted|calc|calculated"
-    r"|low|high|domain|hr[a-f]|hbw?|hk|brinell|rockwell|knoop|mohs|shore)(?![a-z])|^±"
+    r"(?<![a-z])(?:err|error|std|stdev|sd|dev|deviation|uncertainty|pred|predicted|calc|calculated|low|high"
+    r"|domain|scale|unit|hr[a-z]?|hb[nsw]?|bhn|hk|khn|hs|brinell|rockwell|knoop|mohs|shore)(?![a-z])|±|^\D*load"
 )
 _PLAIN_HARDNESS = re.compile(r"(?:hv|hardness)[\s,_(\[]*(?:hv|gpa|mpa)?[)\]]?")
-_PLAIN_PHASE = re.compile(r"phase(?:s|\(s\))?")
 
 
 @dataclass(frozen=True)
-class Hardness:
-    column: str
-    unit: str
-    values: pd.Series  # HV
-    reasons: dict[int, str]
-    assumed: bool  # Whether only the size of the values gave the unit.
+class Column:
+    """A column's values. `known` and `unit` are set where both are certain."""
+
+    values: pd.Series
+    notes: list[Note]
+    known: Property | None = None
+    unit: str = ""
+
+    @property
+    def standard(self) -> pd.Series:
+        """The values in their property's own unit."""
+        assert self.known
+        return self.known.convert(self.values, self.unit).round(10)
 
 
-@dataclass(frozen=True)
-class Phases:
-    column: str
-    readings: pd.DataFrame  # Per row: label, phase, structure.
-    refined: int  # Rows where a second column told "IM" from "SS+IM".
-
-
-def read_hardness(sheet: Sheet, numbers: NumberReader, options: ReadOptions) -> Hardness | None:
-    cells = sheet.cells
+def read_columns(cells: pd.DataFrame, numbers: NumberReader, options: ReadOptions) -> dict[str, Column]:
+    """Read every column. A property's own name is given to one column at most, marked by `known`."""
     candidates = [name for name in cells if _holds_hardness(cells[name])]
-    column = _choose("hardness", options.hardness, candidates, _PLAIN_HARDNESS, list(cells))
-    if column is None:
-        return None
-    texts = cells[column]
-    values = numbers.read(cells[column])
-    lettered = texts[texts.str.contains("[A-Za-z]")].unique().tolist()
-    in_cells = texts.map({text: _unit_in(cell_unit(text)) for text in lettered}).astype(object)
-    stated = options.hardness_unit or _unit_in(column)
-    if not stated and (units := sheet.unit_column("(?i)hv|gpa|mpa")) is not None:
-        in_cells = in_cells.fillna(units.map(_unit_in))
-    unit = stated or _unit_from_size(column, values[in_cells.isna()])
-    hardness = values * in_cells.fillna(unit).map(
-        {name: factor for name, (factor, _) in HARDNESS.units.items()}
-    ).astype(float)
-    if not options.hardness_unit and not (10 <= hardness.median() <= MAX_HARDNESS or hardness.isna().all()):
-        raise _ask_unit(f"The values in column '{column}' do not look like {unit}.")
-    assumed = not stated and bool((in_cells.isna() & values.notna()).any())
-    return Hardness(column, unit, hardness, _implausible(texts, hardness), assumed)
+    hardness = choose_column("hardness", options.hardness, candidates, _PLAIN_HARDNESS, list(cells))
+    named = {name: known for name in cells if (known := property_named(name)) and known is not HARDNESS}
+    named |= {hardness: HARDNESS} if hardness else {}
+    temperature = condition_columns(cells.head(200).mask(cells == "")).get("temperature")
+    cells = _with_units(cells, named | ({temperature: TEMPERATURE} if temperature else {}), options)
+    columns = {}
+    for name, texts in cells.items():
+        if name == temperature:
+            columns[name] = _temperatures(texts, numbers)
+        elif name == hardness or (name in named and _is_numeric(texts)):
+            column = _property(
+                texts, named[name], numbers, options.hardness_unit if name == hardness else None
+            )
+            is_alone = list(named.values()).count(named[name]) == 1 or name == named[name].name
+            columns[name] = column if is_alone else replace(column, known=None)
+        else:
+            columns[name] = (
+                _numbers(texts, numbers) if _is_numeric(texts) else Column(texts.mask(texts == ""), [])
+            )
+    return columns
 
 
 def _holds_hardness(cells: pd.Series) -> bool:
@@ -68,84 +75,135 @@ def _holds_hardness(cells: pd.Series) -> bool:
     return bool(_HARDNESS.search(name)) and not _NOT_VICKERS.search(name) and any(map(is_number, cells))
 
 
-def _implausible(texts: pd.Series, hardness: pd.Series) -> dict[int, str]:
-    bad = ~is_missing(texts) & ~hardness.between(0, MAX_HARDNESS, inclusive="right")
+def _is_numeric(cells: pd.Series) -> bool:
+    sample = cells[~is_missing(cells)].head(500)
+    return sum(map(is_number, sample)) >= 0.5 * len(sample) and not IDENTIFIER.fullmatch(str(cells.name))
+
+
+def _with_units(cells: pd.DataFrame, named: dict[str, Property], options: ReadOptions) -> pd.DataFrame:
+    """Move each column of units or hardness scales into the cells of the quantity that it belongs to."""
+    names = list(cells)
+    for name in filter(lambda name: name not in named and _holds_units(cells[name]), names):
+        units = cells[name].where(cells[name] != "-", "").str.replace("(?i)^vickers$", "HV", regex=True)
+        fitting = [other for other, known in named.items() if _suits(known, units)]
+        if not (owner := min(fitting, key=lambda other: _gap(names, other, name), default=None)):
+            continue
+        headed = named[owner].unit_in(owner)
+        if named[owner] is HARDNESS and options.hardness_unit:
+            if units.nunique() == 1:  # The user has settled what the column says of every row.
+                continue
+        elif headed and not any(named[owner].unit_in(f" {unit}") in ("", headed) for unit in units.unique()):
+            raise _ask_unit(f"Column '{owner}' says {headed}, but column '{name}' does not.", named[owner])
+        bare = cells[owner].str.contains(r"\d$") & (units != "")
+        cells = cells.assign(**{owner: cells[owner].mask(bare, cells[owner] + " " + units)})
+    return cells
+
+
+def _holds_units(cells: pd.Series) -> bool:
+    texts = set(cells.head(200)) - {"", "-"}
+    units = [text for text in texts if is_unit(text) and not is_basis(text)]
+    is_headed = re.search("(?i)unit|scale", str(cells.name))
+    return bool(units) and (
+        bool(is_headed) or (len(units) == len(texts) and any(map(HARDNESS.unit_in, units)))
+    )
+
+
+def _suits(known: Property, units: pd.Series) -> bool:
+    texts = units.head(200).unique()
+    is_scale = known is HARDNESS and any(re.match("H[RBK]|[BK]HN|Rock|Brin|Knoop", text) for text in texts)
+    return is_scale or any(known.unit_in(f" {text}") for text in texts)
+
+
+def _gap(names: list[str], quantity: str, units: str) -> tuple[bool, bool, int]:
+    """Rank the owners of a column of units: the one that it names, and then the nearest on its left."""
+    distance = names.index(units) - names.index(quantity)
+    return quantity.split()[0].lower() not in units.lower(), distance < 0, abs(distance)
+
+
+def _temperatures(texts: pd.Series, numbers: NumberReader) -> Column:
+    """Convert cells such as RT and 1073 K. If any is unclear the text stays, lest it pass for a blank."""
+    texts = texts.mask(is_missing(texts), "")
+    if ((values := numbers.read(texts)).notna() | (texts == "")).all():
+        return Column(values, [])
+    try:
+        celsius = pd.Series(read_condition("temperature", texts), texts.index)
+    except InputError as error:
+        return Column(texts.mask(texts == ""), [(None, NOT_READ, f"In column '{texts.name}': {error}")])
+    return Column(TEMPERATURE.convert(celsius, "°C", TEMPERATURE.unit_in(str(texts.name))).round(6), [])
+
+
+def _property(texts: pd.Series, known: Property, numbers: NumberReader, chosen: str | None) -> Column:
+    """Convert every cell to the column's unit. A cell that cannot be right is left empty."""
+    values = numbers.read(texts)
+    written = cell_units(texts)
+    own = written.map({unit: known.unit_in(f" {unit}") or "?" * bool(unit) for unit in written.unique()})
+    bare = values[own == ""].dropna()
+    stated = chosen or known.unit_in(str(texts.name))
+    unit = stated or (known.unit if bare.empty or known.usual[0] <= bare.median() <= known.usual[1] else "")
+    if not unit and known is HARDNESS:
+        raise _ask_unit(f"Column '{texts.name}' states no unit.", known)
+    if not unit and (own == "").all():
+        return _numbers(texts, numbers)
+    factors = {name: factor for name, (factor, _) in known.units.items()}
+    standard = values * own.mask(own == "", unit).map(factors).astype(float)
+    if not chosen:
+        _check_size(texts, standard, known, unit, numbers)
+    low, high = known.possible
+    least = min(known.least, standard.median() / 20)
     faults = {
-        f"is not one hardness between 0 and {MAX_HARDNESS} HV.": bad,
-        "is far below the rest. If it is in GPa, write '{} GPa'.": ~bad
-        & (hardness < min(15, hardness.median() / 20)),
+        f"is not one {known.words} from {low:g} to {high:g} {known.unit}": ~standard.between(low, high),
+        "is far below the rest. Write its unit": (own == "") & standard.between(low, least, "neither"),
     }
-    return {
-        row: f"'{text}' in column '{texts.name}' {fault.format(text)}"
-        for fault, rows in faults.items()
-        for row, text in texts[rows].items()
-    }
+    notes = [note for fault, rows in faults.items() for note in _unread(texts, rows, fault)]
+    if not stated and unit and len(bare):
+        notes.append((None, READING, f"Column '{texts.name}' states no unit, and was read as {unit}."))
+    standard = standard.mask(pd.DataFrame(faults).any(axis=1))
+    unit = unit or known.unit
+    return Column(known.convert(standard, known.unit, unit).round(10), notes, known, unit)
 
 
-def _unit_in(text: str) -> str | None:
-    return HARDNESS.unit_in(text) or None
+def _check_size(
+    texts: pd.Series, standard: pd.Series, known: Property, unit: str, numbers: NumberReader
+) -> None:
+    """Ask about a column whose values do not fit its heading."""
+    if standard.isna().all() or known.least / 1.5 <= standard.median() <= known.possible[1]:
+        return
+    if (
+        numbers.decimal is None
+        and looks_like_thousands(texts[standard.notna()]).all()
+        and known is not HARDNESS
+    ):
+        raise ask_decimal(texts[standard.notna()].iloc[0], str(texts.name))
+    if known is HARDNESS:
+        raise _ask_unit(f"The values in column '{texts.name}' do not look like {unit}.", known)
 
 
-def _unit_from_size(column: str, values: pd.Series) -> str:
-    """Accept HV only where GPa, MPa and the Rockwell scales all make no sense."""
-    if values.isna().all() or (100 <= values.median() <= 900 and values.max() <= 2000):
-        return "HV"
-    raise _ask_unit(f"Column '{column}' states no unit.")
+def _ask_unit(cause: str, known: Property) -> AmbiguityError:
+    if known is HARDNESS:
+        message = f"{cause} Say whether the hardness is in HV, GPa or MPa."
+        return AmbiguityError(message, "hardness_unit", CHOICES["hardness_unit"])
+    return AmbiguityError(f"{cause} Correct one of them.")
 
 
-def _ask_unit(cause: str) -> AmbiguityError:
-    message = f"{cause} Say whether the hardness is in HV, GPa or MPa."
-    return AmbiguityError(message, "hardness_unit", CHOICES["hardness_unit"])
+def _numbers(texts: pd.Series, numbers: NumberReader) -> Column:
+    """Read a quantity that we do not know, in its heading's unit or its cells' commonest."""
+    values = numbers.read(texts)
+    own = cell_units(texts)
+    if (own != "").any():
+        unit = STRESS.unit_in(str(texts.name)) or own[own != ""].mode()[0]
+        factors = {other: _factor(other, unit) for other in own.unique()}
+        values *= own.map(factors).astype(float)
+    return Column(values, _unread(texts, values.isna(), "is not one number in the column's unit"))
 
 
-def read_phases(cells: pd.DataFrame, options: ReadOptions) -> Phases | None:
-    corrections = {label.strip().casefold(): text for label, text in options.phase_labels.items()}
-    for text in corrections.values():
-        if read_phase_label(text).phase is None:
-            raise InputError(f"'{text}' is not a clear reading. Write SS, IM, AM, SS+IM or, say, BCC+IM.")
-    candidates = [name for name in cells if _holds_phases(cells[name], corrections)]
-    column = _choose("phase", options.phase, candidates, _PLAIN_PHASE, list(cells))
-    if column is None:
-        return None
-    readings = _readings(cells[column], corrections)
-    # Some compilations write "IM" for anything that holds one, and the detail beside it.
-    vague = (cells[column].str.lower() == "im") & ("im" not in corrections)
-    refined = pd.Series(False, cells.index)
-    for other in candidates:
-        refined |= vague & (_readings(cells[other], {}).phase == "SS+IM")
-    readings.loc[refined, "phase"] = "SS+IM"
-    return Phases(column, readings, int(refined.sum()))
+def _factor(unit: str, into: str) -> float | None:
+    if STRESS.unit_in(unit) and STRESS.unit_in(into):
+        return STRESS.convert(1.0, STRESS.unit_in(unit), STRESS.unit_in(into))
+    return 1 if unit.lower().replace(" ", "") in ("", into.lower().replace(" ", "")) else None
 
 
-def _readings(labels: pd.Series, corrections: dict[str, str]) -> pd.DataFrame:
-    read = {label: read_phase_label(corrections.get(label.casefold(), label)) for label in labels.unique()}
-    rows = [(read[label].phase, read[label].structure, str(read[label])) for label in labels.tolist()]
-    readings = pd.DataFrame(rows, labels.index, ["phase", "structure", "phases"])
-    return readings.assign(label=labels.mask(is_missing(labels)))
-
-
-def _holds_phases(cells: pd.Series, corrections: dict[str, str]) -> bool:
-    """Look at the labels, since "AM" under Processing and "A1" under Sample are no phases."""
-    sample = cells.head(300)
-    labels = sample[~is_missing(sample)]
-    if labels.empty or is_number(labels.iloc[0]):
-        return False
-    clear = _readings(labels, corrections).phase.notna().mean()
-    plain = labels.str.contains(r"(?i)fcc|bcc|hcp|\bss\b|\bim\b|amorph").mean()
-    if _PLAIN_PHASE.fullmatch(str(cells.name).lower()):
-        return bool(clear > 0.2)
-    return bool(clear >= 0.5 and (plain >= 0.5 or "phase" in str(cells.name).lower()))
-
-
-def _choose(
-    what: str, chosen: str | None, candidates: list[str], plain: re.Pattern[str], columns: list[str]
-) -> str | None:
-    if chosen:
-        return None if chosen == NONE else find_column(chosen, columns)
-    bare = [name for name in candidates if name.lower() in ("hv", "hardness", "phase")]
-    winners = [name for name in candidates if name == what] or bare
-    winners = winners or [name for name in candidates if plain.fullmatch(name.lower())] or candidates
-    if len(winners) > 1:
-        message = f"Several columns could hold the {what}: {', '.join(winners)}. Choose one."
-        raise AmbiguityError(message, what, [*winners, NONE])
-    return winners[0] if winners else None
+def _unread(texts: pd.Series, rows: pd.Series, fault: str) -> list[Note]:
+    return [
+        (row, NOT_READ, f"'{text}' in column '{texts.name}' {fault}.")
+        for row, text in texts[rows & ~is_missing(texts)].items()
+    ]

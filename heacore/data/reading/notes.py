@@ -3,8 +3,8 @@
 import pandas as pd
 
 from heacore.chemistry.alloys import Alloys
-from heacore.data.reading.element_columns import Note
-from heacore.data.reading.measurements import Hardness, Phases
+from heacore.data.reading.phase_columns import Phases
+from heacore.data.reading.sheet import READING, Note
 
 HARDNESS_CONFLICT = 1.2  # Largest over smallest report of one alloy.
 
@@ -16,17 +16,16 @@ def label_counts(phases: Phases | None, rows: pd.Index) -> pd.DataFrame:
     return counts.sort_values("phase", key=pd.notna, kind="stable", ignore_index=True)  # Unclear ones first.
 
 
-def measurement_notes(hardness: Hardness | None, phases: Phases | None, rows: pd.Index) -> list[Note]:
-    notes: list[Note] = []
-    if hardness and hardness.assumed:
-        notes.append((None, "reading", f"Column '{hardness.column}' states no unit; its values fit HV only."))
-    if phases:
-        if phases.refined:
-            text = f"{phases.refined} rows labelled IM were read as SS+IM, as another column lists both."
-            notes.append((None, "reading", text))
-        readings = phases.readings.loc[rows]
-        for row, label in readings.label[readings.phase.isna()].dropna().items():
-            notes.append((row, "unclear phase", f"'{label}' has no clear class, so the phase is empty."))
+def phase_notes(phases: Phases | None) -> list[Note]:
+    if not phases:
+        return []
+    notes: list[Note] = [
+        (row, "unclear phase", f"'{label}' has no clear class, so the phase is empty.")
+        for row, label in phases.readings.label[phases.readings.phase.isna()].dropna().items()
+    ]
+    if phases.refined:
+        text = f"{phases.refined} rows labelled IM were read as SS+IM, as another column lists both."
+        notes.append((None, READING, text))
     return notes
 
 

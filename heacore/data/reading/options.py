@@ -1,11 +1,13 @@
 """Corrections to the reader's choices. Each is an argument, a command-line flag and a widget."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from heacore.data.dataset import find_column
 from heacore.data.filters import Where
-from heacore.errors import InputError
+from heacore.errors import AmbiguityError, InputError
 
 NONE = "none"  # As a column name: "the file has no such column".
 UNMEASURED: dict[str, Any] = {"hardness": NONE, "phase": NONE}  # To read the compositions alone.
@@ -55,3 +57,19 @@ class ReadOptions:
         for name, choices in CHOICES.items():
             if (value := getattr(self, name)) not in (None, *choices):
                 raise InputError(f"{name} must be one of {', '.join(choices)}, not '{value}'.")
+
+
+def choose_column(
+    what: str, chosen: str | None, candidates: list[str], plain: re.Pattern[str], columns: list[str]
+) -> str | None:
+    """Return the user's choice, or the one candidate that is named most plainly."""
+    if chosen:
+        return None if chosen == NONE else find_column(chosen, columns)
+    stems = {name: re.sub(r" #\d+$", "", name) for name in candidates}  # A repeated heading ties.
+    bare = [name for name in candidates if stems[name].lower() in ("hv", "hardness", "phase")]
+    winners = [name for name in candidates if stems[name] == what] or bare
+    winners = winners or [name for name in candidates if plain.fullmatch(stems[name].lower())] or candidates
+    if len(winners) > 1:
+        message = f"Several columns could hold the {what}: {', '.join(winners)}. Choose one."
+        raise AmbiguityError(message, what, [*winners, NONE])
+    return winners[0] if winners else None

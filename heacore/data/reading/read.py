@@ -1,27 +1,32 @@
 """Assemble a Dataset from a file or from pasted cells."""
 
-from dataclasses import replace
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeAlias
 
 import pandas as pd
 
-from heacore.data.dataset import IDENTIFIER, Dataset, find_column
+from heacore.chemistry.phases import ALL_PHASES
+from heacore.data.conditions import with_routes
+from heacore.data.dataset import Dataset, find_column
 from heacore.data.filters import Where, in_words, matching
-from heacore.data.properties import HARDNESS, TEMPERATURE
-from heacore.data.reading.composition import read_compositions
-from heacore.data.reading.element_columns import Compositions, Note
-from heacore.data.reading.grid import MAX_BYTES, Grid, check_size, read_grids
-from heacore.data.reading.header import to_sheet
-from heacore.data.reading.measurements import Hardness, Phases, read_hardness, read_phases
-from heacore.data.reading.notes import label_counts, measurement_notes, repeats
-from heacore.data.reading.numbers import NumberReader, is_missing, is_number
+from heacore.data.reading.composition import formula_column, read_compositions
+from heacore.data.reading.delimited import Grid, read_delimited
+from heacore.data.reading.layouts import usual_sheet
+from heacore.data.reading.limits import MAX_BYTES, MAX_COLUMNS, check_size
+from heacore.data.reading.measurements import Column, read_columns
+from heacore.data.reading.notes import label_counts, phase_notes, repeats
+from heacore.data.reading.numbers import NumberReader
 from heacore.data.reading.options import ReadOptions
+from heacore.data.reading.phase_columns import Phases, read_phases
+from heacore.data.reading.sheet import Compositions
+from heacore.data.reading.workbook import OLE, ZIP, read_workbook
 from heacore.errors import AmbiguityError, InputError
 
+File: TypeAlias = str | Path | bytes | IO[Any] | pd.DataFrame
 
-def read_dataset(source: str | Path | bytes | IO[Any], *, name: str | None = None, **options: Any) -> Dataset:
-    """Read a CSV, TSV or Excel file, given as a path, as its bytes or as an open file.
+
+def read_dataset(source: File, *, name: str | None = None, **options: Any) -> Dataset:
+    """Read a CSV, TSV or Excel file, given as a path, as its bytes or as an open file; or a DataFrame.
 
     Args:
         source: The file.
@@ -39,17 +44,31 @@ def read_dataset(source: str | Path | bytes | IO[Any], *, name: str | None = Non
     sheets = _with_alloys(grids) if settings.sheet is None else [settings.sheet]
     if len(sheets) > 1:
         raise AmbiguityError(f"Several sheets hold alloys: {', '.join(sheets)}. Choose one.", "sheet", sheets)
-    return _read_grid(grids[sheets[0]], name, settings)
+    return _read_grid(grids[sheets[0]], sheets[0], name, settings)
+
+
+def read_grids(data: bytes) -> dict[str, Grid]:
+    """Return each sheet that holds anything. A text file has one sheet, named ""."""
+    check_size(len(data))
+    grids = read_workbook(data) if data.startswith((ZIP, OLE)) else {"": read_delimited(data)}
+    grids = {name: grid for name, grid in grids.items() if any(map(any, grid))}
+    if not grids:
+        raise InputError("The file is empty. It needs a header and one alloy per row.")
+    return grids
 
 
 def _file_name(source: object) -> str:
+    if isinstance(source, pd.DataFrame):
+        return "Table"
     path = source if isinstance(source, str | Path) else getattr(source, "name", None)
     return Path(path).stem if isinstance(path, str | Path) else "Pasted cells"
 
 
-def _file_bytes(source: str | Path | bytes | IO[Any]) -> bytes:
+def _file_bytes(source: File) -> bytes:
     if isinstance(source, bytes):
         return source
+    if isinstance(source, pd.DataFrame):
+        return source.to_csv(index=False, sep="\t").encode()
     if not isinstance(source, str | Path) and getattr(source, "closed", True):
         raise InputError("Give a file's path, its bytes, or a file that is open for reading.")
     try:
@@ -69,98 +88,86 @@ def _with_alloys(grids: dict[str, Grid]) -> list[str]:
 
 def _holds_alloys(grid: Grid) -> bool:
     try:
-        _read_grid(grid[:200], "", ReadOptions())
+        _read_grid(grid[:200], "", "", ReadOptions())
     except InputError as error:
         return isinstance(error, AmbiguityError)
     return True
 
 
-def _read_grid(grid: Grid, name: str, options: ReadOptions) -> Dataset:
-    sheet = to_sheet(grid, options.header_row)
+def _read_grid(grid: Grid, sheet_name: str, name: str, options: ReadOptions) -> Dataset:
+    sheet, column = formula_column(usual_sheet(grid, sheet_name, options.header_row), options)
     numbers = NumberReader(options.decimal) if options.decimal else NumberReader.for_cells(sheet.cells)
-    compositions = read_compositions(sheet, numbers, options)
-    others = sheet.cells.drop(columns=list(compositions.roles))
-    hardness = read_hardness(replace(sheet, cells=others), numbers, options)
+    compositions = read_compositions(sheet, column, numbers, options)
+    faults = {row: (compositions.formulas.get(row, ""), why) for row, why in sheet.faults.items()}
+    rejected = faults | compositions.rejected
+    others = sheet.cells.drop(columns=list(compositions.roles), index=list(faults), errors="ignore")
+    columns = {c: Column(numbers.read(sheet.cells[c]), []) for c in compositions.roles if c != column}
+    columns |= read_columns(others, numbers, options)
     phases = read_phases(others, options)
-    reasons = (hardness.reasons if hardness else {}) | sheet.faults
-    rejected = {row: (compositions.formulas.get(row, ""), why) for row, why in reasons.items()}
-    wanted = _filtered(sheet.cells, numbers, options.where)
+    wanted = _filtered(sheet.cells, columns, options.where)
     rejections = pd.DataFrame(
-        [(row, *entry) for row, entry in sorted((rejected | compositions.rejected).items()) if row in wanted],
+        [(row, *entry) for row, entry in sorted(rejected.items()) if row in wanted],
         columns=["row", "text", "reason"],
     )
     rows = wanted.difference(pd.Index(rejections.row))
     if rows.empty:
         raise InputError(f"No row could be read. Row {rejections.row[0]}: {rejections.reason[0]}")
     alloys = compositions.at(rows)
-    notes = list(compositions.notes)
-    kept = [c for c in sheet.cells if not compositions.roles.get(c, "").startswith("formula")]
-    columns = {c: _typed(sheet.cells.loc[rows, c], numbers, notes) for c in kept}
-    if hardness:  # A cell with a unit of its own is converted to the column's.
-        columns[hardness.column] = HARDNESS.convert(hardness.values[rows], "HV", hardness.unit).round(10)
-    table = _table(compositions.formulas[rows], columns, hardness, phases)
-    notes += measurement_notes(hardness, phases, rows) + repeats(table, alloys)
+    table = _table(compositions.formulas[rows], {c: columns[c] for c in sheet.cells if c in columns}, phases)
+    found = [*(note for read in columns.values() for note in read.notes), *phase_notes(phases)]
+    notes = [
+        *sheet.notes,
+        *compositions.notes,
+        *(note for note in found if note[0] is None or note[0] in rows),
+    ]
     return Dataset(
         name=name,
-        table=table.reset_index(drop=True),
+        table=with_routes(table).reset_index(drop=True),
         alloys=alloys,
         rows=rows.to_numpy(),
         rejected=rejections,
-        notes=pd.DataFrame(notes, columns=["row", "kind", "note"]).astype({"row": "Int64"}),
-        roles=_roles(list(sheet.cells), compositions, hardness, phases),
+        notes=pd.DataFrame(notes + repeats(table, alloys), columns=["row", "kind", "note"]).astype(
+            {"row": "Int64"}
+        ),
+        roles=_roles(list(sheet.cells), compositions, columns, phases),
         phase_labels=label_counts(phases, rows),
         filters=in_words(options.where),
     )
 
 
-def _filtered(cells: pd.DataFrame, numbers: NumberReader, where: Where) -> pd.Index:
+def _filtered(cells: pd.DataFrame, columns: dict[str, Column], where: Where) -> pd.Index:
     for name, wanted in where.items():
-        column = cells[find_column(name, cells.columns)]
-        cells = cells[matching(column, numbers.read(column), wanted)]
+        texts = cells[find_column(name, cells.columns)]
+        values = columns[texts.name].values.reindex(cells.index) if texts.name in columns else texts
+        cells = cells[matching(texts, pd.to_numeric(values, errors="coerce"), wanted)]
     return cells.index
 
 
-def _typed(cells: pd.Series, numbers: NumberReader, notes: list[Note]) -> pd.Series:
-    """Return a column as numbers if most of its cells are numbers, and as text if not."""
-    missing = is_missing(cells)
-    sample = cells[~missing].head(500)
-    numeric = sum(map(is_number, sample)) >= 0.6 * len(sample)
-    if numeric and not IDENTIFIER.fullmatch(str(cells.name)):
-        values = numbers.read(cells)
-        if TEMPERATURE.names(str(cells.name)) and (values.isna() & ~missing).any():
-            return cells.mask(missing)  # "RT" and "1073 K" are read as conditions.
-        for row, text in cells[values.isna() & ~missing].items():
-            notes.append((row, "not a number", f"'{text}' in column '{cells.name}' was left empty."))
-        return values
-    return cells.mask(cells == "")
-
-
-def _table(
-    formulas: pd.Series, columns: dict[str, pd.Series], hardness: Hardness | None, phases: Phases | None
-) -> pd.DataFrame:
-    recognised = {}
+def _table(formulas: pd.Series, columns: dict[str, Column], phases: Phases | None) -> pd.DataFrame:
+    """Return the formulas, the file's other columns, and then what was recognised, under our names."""
+    recognised = dict[str, pd.Series]()
     if phases:
-        recognised["phase"] = phases.readings.phase[formulas.index].astype("str")
-        structure = phases.readings.structure[formulas.index].astype("str")
-        if "structure" not in columns and structure[recognised["phase"] == "SS"].notna().any():
-            recognised["structure"] = structure
-    if hardness:
-        recognised["hardness"] = hardness.values[formulas.index]
+        readings = phases.readings.loc[formulas.index].astype("str")
+        recognised |= {ALL_PHASES: readings.label} if phases.secondary else {}
+        recognised["phase"] = readings.phase
+        if "structure" not in columns and readings.structure[readings.phase == "SS"].notna().any():
+            recognised["structure"] = readings.structure
+    recognised |= {read.known.name: read.standard[formulas.index] for read in columns.values() if read.known}
     table = {"formula": formulas.astype("str")}
-    for name, values in columns.items():
+    for name, read in columns.items():
+        values = read.values[formulas.index]
         clash = name in table or (name in recognised and not values.equals(recognised[name]))
         table[f"{name} (as written)" if clash else name] = values
     return pd.DataFrame(table | recognised)
 
 
 def _roles(
-    columns: list[str], compositions: Compositions, hardness: Hardness | None, phases: Phases | None
+    names: list[str], compositions: Compositions, columns: dict[str, Column], phases: Phases | None
 ) -> dict[str, str]:
-    roles = dict.fromkeys(columns, "other") | compositions.roles
-    if hardness:
-        roles[hardness.column] = f"hardness ({hardness.unit})"
+    roles = dict.fromkeys(names, "other") | compositions.roles
+    roles |= {name: f"{read.known.name} ({read.unit})" for name, read in columns.items() if read.known}
     if phases:
-        roles[phases.column] = "phase"
+        roles |= {phases.column: "phase"} | dict.fromkeys(phases.secondary, "secondary phases")
     return roles
 
 
@@ -171,6 +178,6 @@ def outline(
     grids = read_grids(data)
     names = [sheet] if sheet in grids else _with_alloys(grids)
     try:
-        return list(grids), list(to_sheet(grids[names[0]][:200], header_row).cells)
+        return list(grids), list(usual_sheet(grids[names[0]][:MAX_COLUMNS], "", header_row).cells)
     except InputError:
         return list(grids), []

@@ -11,6 +11,7 @@ from heacore.chemistry.activation import ACTIVATION_PRESETS, COMMON
 from heacore.chemistry.alloys import Alloys
 from heacore.chemistry.elements import element_symbols
 from heacore.data.dataset import Dataset, find_column
+from heacore.data.inputs import as_dataset
 from heacore.data.samples import Samples
 from heacore.data.target import Target
 from heacore.errors import InputError
@@ -41,7 +42,7 @@ def split_dataset(
         with_elements: Holding all of these.
         without_elements: Holding none of these.
     """
-    dataset = Dataset.of(data)
+    dataset = as_dataset(data)
     alloys = dataset.alloys
     wanted, unwanted = element_symbols(with_elements), element_symbols(without_elements)
     chosen = (alloys.over(wanted) > 0).all(axis=1) & (alloys.over(unwanted) == 0).all(axis=1)

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from heacore.chemistry.alloys import as_list
 from heacore.data.dataset import Dataset
+from heacore.data.inputs import as_alloys, as_dataset
 from heacore.data.target import Target
 from heacore.errors import InputError
 from heacore.learn.result import Problem, check_seed
@@ -59,7 +59,7 @@ def adapt(
     """
     check_seed(seed)
     settings = _settings(preset, holdouts)
-    source = Dataset.of(source)
+    source = as_dataset(source)
     given = _target_alloys(target_alloys)
     known = _without(Target.of(source, target, conditions, least=LEAST_SOURCE_ALLOYS), given)
     wanted = as_source(given, known, source, target_column)
@@ -117,11 +117,11 @@ def _companion(adapter: Adapter, feature_set: str) -> Model:
 
 
 def _target_alloys(given: Dataset | pd.DataFrame | Sequence[str]) -> Dataset:
-    if not isinstance(given, Dataset | pd.DataFrame):
-        given = pd.DataFrame({"formula": as_list(given)})
+    given = as_alloys(given)
     if not len(given):
         raise InputError("There are no target alloys. Give at least one formula.")
-    return Dataset.of(given, "Target alloys")
+    data = Dataset.of(pd.DataFrame({"formula": given})) if isinstance(given, list) else given
+    return replace(data, name="Target alloys") if data.name == "Table" else data
 
 
 def _without(known: Target, wanted: Dataset) -> Target:

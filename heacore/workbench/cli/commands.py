@@ -9,7 +9,7 @@ import pandas as pd
 
 import heacore
 from heacore.data.dataset import Dataset, yours
-from heacore.data.reading.header import is_alloy
+from heacore.data.reading.headings import is_alloy
 from heacore.data.reading.options import UNMEASURED
 from heacore.data.samples import Samples
 from heacore.errors import InputError
@@ -47,7 +47,7 @@ def _for_each_alloy(arguments: Namespace, compute: Callable[[Dataset], pd.DataFr
 
 
 def _describe(arguments: Namespace) -> pd.DataFrame:
-    return _for_each_alloy(arguments, lambda data: heacore.describe(data.table.formula))
+    return _for_each_alloy(arguments, lambda data: heacore.describe(data))
 
 
 def _predict(arguments: Namespace) -> pd.DataFrame:

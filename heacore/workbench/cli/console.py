@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import fields
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from uuid import uuid4
 
 import pandas as pd
@@ -18,9 +18,6 @@ from heacore.data.reading import ReadOptions, read_dataset
 from heacore.data.reading.options import UNMEASURED
 from heacore.files import writing
 from heacore.progress import Rows
-
-if TYPE_CHECKING:
-    pass
 
 MAX_NOTES = 3  # Of each kind, unless the command is `read`.
 
@@ -63,10 +60,8 @@ def alloys(arguments: Namespace) -> Iterator[Dataset]:
         if are_files:
             yield from (dataset(path, arguments, measured=False) for path in texts)
         else:
-            stated = arguments.basis in ("at%", "wt%")
-            formulas = [
-                write_formula(parse_formula(text, arguments.basis)) if stated else text for text in texts
-            ]
+            basis = arguments.basis
+            formulas = [write_formula(parse_formula(text, basis)) if basis else text for text in texts]
             yield Dataset.of(pd.DataFrame({"formula": formulas}))
 
 

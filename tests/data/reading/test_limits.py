@@ -8,7 +8,7 @@ import zipfile
 import pytest
 from openpyxl import Workbook
 
-from heacore.data.reading import grid
+from heacore.data.reading import limits
 
 pytest.importorskip("resource", reason="The caps need a POSIX system.")
 CAPPED = """
@@ -22,7 +22,7 @@ main(["read", sys.argv[1]])
 
 def large_file(path):
     with path.open("wb") as file:
-        file.truncate(100 * grid.MAX_BYTES)
+        file.truncate(100 * limits.MAX_BYTES)
 
 
 def many_rows(path):
@@ -42,7 +42,7 @@ def zip_bomb(path):
         zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
         archive.open("xl/workbook.xml", "w") as file,
     ):
-        for _ in range(grid.MAX_UNPACKED_BYTES // 10**7 + 1):
+        for _ in range(limits.MAX_UNPACKED_BYTES // 10**7 + 1):
             file.write(bytes(10**7))
 
 
@@ -52,7 +52,16 @@ def far_off_cell(path):
     book.save(path)
 
 
-@pytest.mark.parametrize("make", [large_file, many_rows, many_columns, ragged_rows, zip_bomb, far_off_cell])
+def stray_cells(path):
+    book = Workbook()
+    for sheet in map(book.create_sheet, "ABCDEFGHIJKL"):
+        sheet["A1"], sheet["AW40000"] = "formula", 1
+    book.save(path)
+
+
+@pytest.mark.parametrize(
+    "make", [stray_cells, large_file, many_rows, many_columns, ragged_rows, zip_bomb, far_off_cell]
+)
 def test_refusal(tmp_path, make):
     make(path := tmp_path / "input.xlsx")
     environment = os.environ | {"OPENBLAS_NUM_THREADS": "1", "ARROW_DEFAULT_MEMORY_POOL": "system"}

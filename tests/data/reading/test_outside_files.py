@@ -9,7 +9,7 @@ from heacore import AmbiguityError, read_dataset
     ("name", "rows", "rejected", "measurement"),
     [
         ("phase_miracle.csv", 648, 0, "phase"),
-        ("phase_machaka.csv", 1356, 4, "phase"),
+        ("phase_machaka.csv", 1352, 8, "phase"),
         ("phase_outside.csv", 112, 0, "phase"),
         ("phase_three_class.csv", 535, 6, "phase"),
         ("hardness_wen.csv", 155, 0, "hardness"),
@@ -29,7 +29,7 @@ def test_file_reads(outside, name, rows, rejected, measurement):
 
 def test_traps(outside):
     machaka = read_dataset(outside / "phase_machaka.csv")
-    assert machaka.table.phase.value_counts()[["SS+IM", "IM"]].tolist() == [457, 6]
+    assert machaka.table.phase.value_counts()[["SS+IM", "IM"]].tolist() == [456, 6]
     assert (machaka.notes.kind == "mismatch").sum() > 50
     assert "Y" not in read_dataset(outside / "hardness_named_y.csv").alloys.elements
     assert read_dataset(outside / "hardness_detor_gpa.csv").table.hardness.between(200, 1400).all()

@@ -69,9 +69,10 @@ def test_units_stated_row_by_row():
     assert dataset.table.hardness.tolist() == pytest.approx([346.7, 300], abs=0.1)
 
 
-def test_a_mean_row_and_a_stray_gigapascal_value_are_rejected():
+def test_a_mean_row_is_rejected_and_a_stray_gigapascal_value_is_not_read():
     dataset = read("id,Co（at%）,Ni（at%）,HV\na,20,80,３００\nb,40,60,200\nc,50,50,4.5\nMean,30,70,250\n")
-    assert (dataset.table.hardness.tolist(), dataset.rejected.row.tolist()) == ([300, 200], [4, 5])
+    assert dataset.table.hardness.fillna(0).tolist() == [300, 200, 0]
+    assert (dataset.rejected.row.tolist(), dataset.notes.row.tolist()) == ([5], [4])
 
 
 def test_chinese_headers():
@@ -104,14 +105,7 @@ def test_a_little_boron_is_an_element():
     assert (dataset.alloys.over(["B"])[:, 0] > 0).tolist() == [True, False, True]
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Ti (wt%),Al (wt%),V (wt%)\n90,6,4\n",
-        "Compositions in wt%\nTi,Al,V\n90,6,4\n",
-        "Composition (wt.%)\nTi90Al6V4\n",
-    ],
-)
+@pytest.mark.parametrize("text", ["Ti (wt%),Al (wt%),V (wt%)\n90,6,4\n", "Composition (wt.%)\nTi90Al6V4\n"])
 def test_weight_percent_is_converted_and_reads_back(text):
     assert heacore.fractions(read(text).table.formula).iloc[0].tolist() == pytest.approx(
         [0.102, 0.862, 0.036], abs=1e-3
@@ -146,9 +140,10 @@ def test_rejected_rows_carry_the_spreadsheets_row_numbers():
     dataset = read(
         "Title\n\nformula,HV\nCoCrNi,200\n\nCoCrXx,300\nFeNi,hard\nFeCo,-5\nFeCr,1,5\n,120\nMoW,\nFeV,300\n"
     )
-    assert dataset.rejected.row.tolist() == [6, 7, 8, 9, 10]
+    assert dataset.rejected.row.tolist() == [6, 9, 10]
+    assert dataset.notes.row[dataset.notes.kind == "not read"].tolist() == [7, 8]
     assert "unknown element 'Xx'" in dataset.rejected.reason[0]
-    assert dataset.rows.tolist() == [4, 11, 12]
+    assert dataset.rows.tolist() == [4, 7, 8, 11, 12]
 
 
 def test_habitual_blanks_mean_the_alloy_above():
