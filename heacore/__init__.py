@@ -1,4 +1,4 @@
-"""Phases and hardness of high-entropy alloys. Names load on first use, to keep start-up quick."""
+"""Phases and properties of high-entropy alloys. Names load on first use, to keep start-up quick."""
 
 from importlib import import_module
 from typing import Any
@@ -15,6 +15,7 @@ _MODULES = {
     "cluster": "parallel",
     "describe": "data.inputs",
     "explain": "design.explanation",
+    "find_reports": "data.literature",
     "fractions": "data.inputs",
     "load_model": "model.storage",
     "load_result": "results",

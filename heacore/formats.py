@@ -19,7 +19,11 @@ _TAGS = {
     "Linear": "linear",
     "Neighbours": "neighbours",
 }
-_ADDED: dict[str, Document] = {"Dataset": {"filters": []}, "ClassOutput": {"reach": 0}}
+_ADDED: dict[str, Document] = {
+    "Dataset": {"filters": []},
+    "ClassOutput": {"reach": 0},
+    "NumericOutput": {"stretch": 0, "aim": 0.9},
+}
 _AS_PUBLISHED = {
     "mtl-amwo": {"inputs": "five", "bagging": "undersample", "fitness": "estimated", "rules": "printed"},
     "adapt": {"inputs": "paper", "expressions": "free", "learner": "regressor"},
@@ -56,7 +60,7 @@ def _model(old: Document) -> Document:
     return {
         "__tag__": "model",
         "training": {"__tag__": "target", **target},
-        "fit": {"__tag__": "fit", "conditions": [], "energies": None, **fit},
+        "fit": {"__tag__": "fit", "conditions": [], "energies": None, "passed": [], **fit},
         "output": old["output"],
         "card": {"__tag__": "card", "data": "", "scores": pd.DataFrame(), "limits": [], "builtin": False}
         | old["card"],

@@ -54,9 +54,9 @@ def numeric_scores(observed: np.ndarray, predicted: np.ndarray) -> dict[str, flo
     }
 
 
-def conformal_quantile(scores: np.ndarray) -> float:
-    """Return the score that a new case stays within at the rate `COVERAGE`, or the largest seen."""
-    rank = min(int(np.ceil((len(scores) + 1) * COVERAGE)), len(scores))
+def conformal_quantile(scores: np.ndarray, coverage: float = COVERAGE) -> float:
+    """Return the score that a new case stays within at this rate, or the largest seen."""
+    rank = min(int(np.ceil((len(scores) + 1) * coverage)), len(scores))
     return float(np.sort(scores)[rank - 1])
 
 

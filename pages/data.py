@@ -12,6 +12,7 @@ from heacore.workbench.export.tables import TEMPLATE
 from heacore.workbench.labels import label
 from heacore.workbench.workspace.uploads import Upload
 from pages import _ui as ui
+from pages._ui.literature import literature
 from pages._ui.upload import Inbox, corrections, label_corrections, read_inbox, receive, show_reading
 
 
@@ -104,4 +105,10 @@ with ui.page(
         with st.container(), ui.input_errors():
             correct(source, dataset)
     show_reading(dataset)
-    ui.tabs({"Charts": partial(charts_tab, dataset), "Table": partial(table_tab, dataset)})
+    ui.tabs(
+        {
+            "Charts": partial(charts_tab, dataset),
+            "Table": partial(table_tab, dataset),
+            "Search the literature": literature,
+        }
+    )

@@ -1,13 +1,11 @@
 """Search a composition space, or plan the next experiments."""
 
 from dataclasses import asdict, replace
-from typing import Any
 
 import streamlit as st
 
 from heacore.chemistry.activation import ACTIVATION_PRESETS, ActivationRule
 from heacore.chemistry.elements import SYMBOLS
-from heacore.chemistry.phases import LATTICES, NAMED, PHASE_WORDS
 from heacore.design.criteria import Criteria
 from heacore.design.goals import Goals
 from heacore.design.screening import Aims
@@ -15,11 +13,11 @@ from heacore.design.space import MAX_COMPONENTS, STEPS, Space
 from heacore.errors import InputError
 from heacore.model.builtin import resolve_models
 from heacore.model.model import Model
-from heacore.workbench.labels import column_label
 from heacore.workbench.views.screening import heading, limits_in_words
 from heacore.workbench.workspace.runs import list_runs
 from pages import _ui as ui
 from pages._ui.experiments import next_experiments
+from pages._ui.goals import choose_goals, edit_prices
 
 PURPOSE = (
     "Search every composition in a space for the few worth melting, or plan the next round from your own "
@@ -27,12 +25,53 @@ PURPOSE = (
 )
 ELEMENTS = sorted(SYMBOLS)
 PALETTE = ["Ti", "V", "Cr", "Mn", "Fe", "Ta", "W", "Zr"]
-MICROSTRUCTURES = {
-    "one": "One solid solution",
-    **{name: f"One {name} phase" for name in LATTICES},
-    "any": "Any",
+EXAMPLES: dict[str, dict[str, str]] = {  # Each is the page's choices, with lists spaced out.
+    "W-rich fusion alloy, strong at 800 °C": {
+        "palette": "Ti V Cr Fe Ta W Zr",  # Manganese would boil away.
+        "activation": "strict",
+        "phases": "BCC",
+        "service": "800",
+        "maximize": "yield_strength",
+        "goal-at-yield_strength": "800",
+        "minimize": "",
+        "constrain": "W",
+        "limit-W": "30",
+    },
+    "Light refractory alloy for 1000 °C": {
+        "palette": "Al Ti V Cr Zr Nb Mo Hf Ta",
+        "maximize": "yield_strength",
+        "goal-at-yield_strength": "1000",
+        "minimize": "",
+        "phases": "BCC",
+        "service": "1000",
+        "constrain": "density ductility_p_over_10",
+        "sign-density": "<=",
+        "limit-density": "9",
+        "limit-ductility_p_over_10": "0.6",
+    },
+    "Cheapest Co-free FCC alloy for 700 °C": {
+        "palette": "Cr Mn Fe Ni Cu Al",
+        "step": "2.5",
+        "maximize": "",
+        "minimize": "cost",
+        "phases": "FCC",
+        "service": "700",
+        "forbid": "sigma",
+        "constrain": "Cr",
+        "limit-Cr": "15",
+        "sum": "Cr Mn",
+        "sign-sum": "<=",
+        "limit-sum": "35",
+    },
 }
-BOUNDS = {">=": "at least", "<=": "at most"}
+
+
+def offer_examples() -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption("Start from an example:", width="content")
+        for name, choices in EXAMPLES.items():
+            form = {key: texts.split() for key, texts in choices.items()}
+            st.button(name, on_click=ui.state.fill_in, args=[form])
 
 
 def activation_rule() -> ActivationRule | None:
@@ -85,68 +124,13 @@ def choose_models() -> list[Model]:
     return resolve_models([model for choice in chosen for model in ui.models_of(choice)])
 
 
-def constraint_row(name: str, title: str) -> str | None:
-    words, sign, value = st.columns([2, 1.2, 1.3], vertical_alignment="center")
-    words.markdown(ui.plain(title))
-    with sign:
-        comparison = ui.choose(f"Kind of limit on {name}", BOUNDS, f"sign-{name}", **ui.UNLABELLED)
-    with value:
-        usual = 0.6 if title.startswith("P(") else None
-        limit = ui.optional_number(
-            f"Limit on {name}", f"limit-{name}", usual, placeholder="Limit", **ui.UNLABELLED
-        )
-    return None if limit is None else f"{name} {comparison} {limit:.12g}"
-
-
-def choose_constraints(offered: dict[str, str]) -> list[str]:
-    names = ui.choose_many("Constrain", offered, "constrain", placeholder="Nothing")
-    rows = {name: constraint_row(name, offered.get(name, name)) for name in names}
-    example = "hardness_low >= 400; vec <= 5.5"
-    more = ui.text("More constraints, separated by semicolons", "more", placeholder=example).split(";")
-    if blank := [offered.get(name, name) for name, row in rows.items() if row is None]:
-        raise InputError(f"Give a limit for {' and '.join(blank)}, or remove it from Constrain.")
-    return [text.strip() for text in [*filter(None, rows.values()), *more] if text.strip()]
-
-
-def choose_phases() -> dict[str, Any]:
-    named = {name: PHASE_WORDS[name] for name in NAMED}
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        wanted = ui.choose(
-            "Microstructure", MICROSTRUCTURES | {n: f"With {w}" for n, w in named.items()}, "phases"
-        )
-        forbid = ui.choose_many("Forbid", named, "forbid", placeholder="Nothing")
-        goals: dict[str, Any] = {"forbid": forbid, "require": [], "seek": [wanted] * (wanted in named)}
-        if wanted in ("one", *LATTICES):
-            hint = "Leave it blank to judge only the casting."
-            goals["stable_at"] = ui.optional_number(
-                "Still so at (°C)", "service", help=hint, placeholder="As cast"
-            )
-            goals["require"] = [f"structure == {wanted}"] * (wanted in LATTICES)
-            goals["stable"] = True
-    return goals
-
-
-def choose_goals(criteria: Criteria, own: list[Model]) -> dict[str, Any]:
-    units = criteria.basis.units | dict.fromkeys(criteria.elements, "at%")
-    offered = {name: column_label(name, units) for name in criteria.numeric}
-    favourite = next((model.target for model in own if not model.classes), "hardness")
-    with st.container(horizontal=True):
-        maximize = ui.choose_many("Maximize", offered, "maximize", [favourite], placeholder="Nothing")
-        lighter = ["density"] * (favourite != "density")
-        minimize = ui.choose_many("Minimize", offered, "minimize", lighter, placeholder="Nothing")
-    phases = choose_phases()
-    phases["require"] += choose_constraints(offered)
-    if not maximize and not minimize:
-        raise InputError("Choose something to maximize or to minimize.")
-    return {"maximize": maximize, "minimize": minimize, **phases}
-
-
-def offer_search(space: Space | None, palette: list[str]) -> None:
+def offer_search(space: Space | None, palette: list[str], prices: dict[str, float]) -> None:
     own = choose_models()
-    conditions = ui.pick_conditions(ui.distinct(c for model in own for c in model.conditions))
-    criteria = Criteria.of(own, [symbol for symbol in palette if symbol in SYMBOLS] or PALETTE, conditions)
+    others = [c for model in resolve_models(None) for c in model.conditions if c.name != "temperature"]
+    conditions = ui.pick_conditions(ui.distinct([*(c for model in own for c in model.conditions), *others]))
+    criteria = Criteria.of(own, palette or PALETTE, conditions, prices)
     goals = choose_goals(criteria, own)
-    aims = Aims.of(Goals.of(criteria, **goals))
+    checked = Goals.of(criteria, **goals)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         goals |= {
             "top": ui.number("Shortlist length", "top", 20, 1, 500, width=130),
@@ -156,18 +140,24 @@ def offer_search(space: Space | None, palette: list[str]) -> None:
         goals["extrapolate"] = ui.check("Bring in alloys outside the data", "extrapolate", help=hint)
         if st.button("Search", type="primary", disabled=space is None) and space:
             models = {f"model-{i}": model for i, model in enumerate(own)}
-            title = heading(space, aims, criteria.basis)
-            ui.start_run("screen", title, models, space=asdict(space), conditions=conditions, **goals)
+            title = heading(space, Aims.of(checked), checked.basis)
+            ui.start_run(
+                "screen", title, models, space=asdict(space), conditions=conditions, prices=prices, **goals
+            )
 
 
 def search_tab() -> None:
+    offer_examples()
     left, right = st.columns(2, gap="large")
     space = None
-    with left, ui.input_errors():
+    with left:
         palette = ui.choose_many("Palette", ELEMENTS, "palette", PALETTE)
-        space = choose_space(palette)
+        known = [symbol for symbol in palette if symbol in SYMBOLS]
+        with ui.input_errors():
+            space = choose_space(palette)
+        prices = edit_prices(known)
     with right, ui.input_errors():
-        offer_search(space, palette)
+        offer_search(space, known, prices)
     ui.show_run(ui.pick_run(list_runs("screen")))
 
 

@@ -9,6 +9,7 @@ import streamlit as st
 
 from heacore.chemistry.alloys import Alloys
 from heacore.chemistry.descriptors import descriptors
+from heacore.chemistry.melt import melt_warnings
 from heacore.chemistry.phases import FORMS
 from heacore.chemistry.rules import empirical_rules
 from heacore.data.samples import Samples
@@ -21,10 +22,11 @@ from heacore.model.model import Model
 from heacore.model.stability import CAVEAT, Stability
 from heacore.workbench.charts.chart import Chart
 from heacore.workbench.charts.stability import driving_force
-from heacore.workbench.charts.sweep import element_sweep
+from heacore.workbench.charts.sweep import element_sweep, with_pinned
 from heacore.workbench.charts.sweep import sweep as draw_sweep
 from heacore.workbench.charts.ternary import ternary as draw_ternary
 from heacore.workbench.labels import label
+from heacore.workbench.workspace.prices import saved_prices
 from pages import _ui as ui
 from pages._ui.composition import AlloyEditor
 from pages._ui.prediction import predict_many, prediction_cards
@@ -90,12 +92,32 @@ def sweep_tab() -> None:
         moved = [m for m in captions if varied in [*elements, *(f"at-{c.name}" for c in m.conditions)]]
         classes = [model for model in models if model.classes and model in moved]
         shown = [ui.pick_output(classes, "sweep", "structure")] if classes else []
-    shown += [model for model in moved if model not in classes]
+        numbers = [model for model in models if not model.classes and model in moved]
+        shown += [ui.pick_output(numbers, "sweep-number")] if numbers else []
+    compared = [model for model in moved if captions[model]]
+    shown += [m for m in compared if m.target in {first.target for first in shown}] or compared[:1]
     for i, cell in enumerate(ui.two_to_a_row(len(shown))):
         with cell:
             editor.chart(
                 f"sweep-{i}", draft, at_conditions(sweep_chart, shown[i], varied, captions[shown[i]])
             )
+
+
+def heat_chart(model: Model, pinned: Alloys | None, sample: Samples) -> Chart:
+    chart = sweep_chart(model, "at-temperature", captions[model], sample)
+    if pinned is None:
+        return chart
+    (condition,) = (c for c in model.conditions if c.name == "temperature")
+    return with_pinned(
+        chart, condition_sweep(model, sample.for_alloys(pinned), condition), model.target, "temperature"
+    )
+
+
+def temperature_tab() -> None:
+    for i, cell in enumerate(ui.two_to_a_row(len(heated))):
+        with cell:
+            editor.chart(f"heat-{i}", draft, at_conditions(heat_chart, heated[i], pinned))
+    st.caption("Marks are measurements within 2 at% of this alloy.")
 
 
 def stability_tab() -> None:
@@ -130,7 +152,7 @@ def nearest_tab() -> None:
 
 
 def rules_tab() -> None:
-    table = descriptors(alloy if pinned is None else Alloys.concat(alloy, pinned))
+    table = descriptors(alloy if pinned is None else Alloys.concat(alloy, pinned), saved_prices())
     if len(table) > 1:
         table.insert(0, "alloy", ["This one", "Pinned"])
     ui.table(table)
@@ -142,6 +164,10 @@ def rules_tab() -> None:
 
 def weigh_tab() -> None:
     ui.table(weigh_out(alloy, ui.pick_ingot()), download="weigh-out")
+    if warning := melt_warnings(alloy)[0]:
+        st.warning(
+            f"{warning}. Melt the refractory elements together first, and add the volatile ones in excess."
+        )
     st.caption("No allowance is made for evaporation, as of Mn or Mg.")
 
 
@@ -164,9 +190,11 @@ with ui.page("What if"):
         captions = dict.fromkeys(models, "") | dict.fromkeys(compared_models(models), COMPARED)
         conditions = ui.pick_conditions(ui.distinct(c for model in captions for c in model.conditions))
         sample = Samples.of(alloy, conditions)
+        heated = [m for m in captions if not m.classes and any(c.name == "temperature" for c in m.conditions)]
         with st.container(horizontal=True):
             ui.report_button(
-                partial(alloy_summary, sample, models, ui.ingot(), swept_element()), draft.formula
+                partial(alloy_summary, sample, models, ui.ingot(), swept_element(), saved_prices()),
+                draft.formula,
             )
             pinned = pin_control()
     with right:
@@ -174,6 +202,7 @@ with ui.page("What if"):
         ui.tabs(
             {
                 "Sweep": sweep_tab,
+                **({"Against temperature": temperature_tab} if heated else {}),
                 "Stability": stability_tab,
                 "Map": map_tab,
                 "Nearest measured": nearest_tab,

@@ -126,6 +126,7 @@ def add_atomic_and_thermal(table: Table) -> None:
         ("electronegativity", "X", 1),
         ("ionization_energy", "ionization_energy", 1),
         ("melting_point", "melting_point", 1),
+        ("boiling_point", "boiling_point", 1),
         ("thermal_conductivity", "thermal_conductivity", 1),
         ("thermal_expansion", "coefficient_of_linear_thermal_expansion", 1e6),
         ("density", "density_of_solid", 1e-3),
@@ -180,6 +181,12 @@ def pair_enthalpies() -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["first", "second", "enthalpy", "estimated"])
 
 
+def prices() -> pd.DataFrame:
+    """Protactinium has no listed price, and takes that of plutonium."""
+    listed = fetch_table("elements").set_index("symbol").price_per_kg
+    return listed[SYMBOLS].fillna(listed["Pu"]).rename_axis("element").reset_index(name="usd_per_kg")
+
+
 def main() -> None:
     warnings.simplefilter("ignore")  # pymatgen warns about every missing value
     table = Table()
@@ -192,6 +199,7 @@ def main() -> None:
     rows = [(*key, value, int(guess), source) for key, (value, source, guess) in sorted(table.cells.items())]
     columns = ["element", "property", "value", "estimated", "source"]
     pd.DataFrame(rows, columns=columns).to_csv(TABLES / "elements.csv", index=False)
+    prices().to_csv(TABLES / "prices.csv", index=False, float_format="%g")
     pair_enthalpies().to_csv(TABLES / "pairs.csv", index=False, float_format="%g")
 
 

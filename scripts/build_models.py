@@ -9,7 +9,7 @@ from heacore.data import reference
 from heacore.data.dataset import Dataset
 from heacore.data.target import Target
 from heacore.files import to_json, write_files
-from heacore.learn.auto import fit_and_try, train_auto
+from heacore.learn.auto import fit_and_try
 from heacore.learn.forms import summarize_forms
 from heacore.learn.scoring import model_card
 from heacore.learn.validation import calibrated, summarize
@@ -21,6 +21,7 @@ from heacore.model.casting import SOLUTIONS, TWO_SOLUTIONS, CastingOutput, Forms
 from heacore.model.model import Model
 from heacore.schema import packed
 from scripts.castings import castings
+from scripts.mechanical import recipes
 
 SIDES = {
     "phase": dict.fromkeys(SOLUTIONS, "SS"),
@@ -52,10 +53,8 @@ def train_phase_models(data: Dataset) -> list[Model]:
 
 def built_models() -> dict[str, list[Model]]:
     """Return the outputs of each built-in model, by its folder."""
-    hardness = train_auto(Target.of(reference.reference_dataset("Hardness, as-cast"), "hardness")).model
-    assert hardness
-    card = replace(hardness.card, limits=[*hardness.card.limits, BULK], builtin=True)
-    return {"phase": train_phase_models(castings()), "hardness": [replace(hardness, card=card)]}
+    mechanical = {name: [recipe.train()] for name, recipe in recipes().items()}
+    return {"phase": train_phase_models(castings()), **mechanical}
 
 
 def build_models() -> None:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -91,8 +92,8 @@ class Alloys:
         return np.einsum("ij,ij->i", self.fractions @ matrix, self.fractions)
 
     @cached_property
-    def computed(self) -> dict[str, np.ndarray]:
-        """Features already computed for this batch, which several models can share."""
+    def computed(self) -> dict[object, Any]:
+        """What has been worked out for this batch, which several models can share."""
         return {}
 
     @cached_property

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from heacore.chemistry.alloys import Alloys
+from heacore.chemistry.melt import Prices, boiling_margin, cost
 
 GAS_CONSTANT = 8.314  # J/(mol·K)
 ENTHALPY_FLOOR = 0.01  # kJ/mol; keeps Ω finite.
@@ -53,8 +54,14 @@ DESCRIPTORS: dict[str, Callable[[Alloys], np.ndarray]] = {
     "melting_point": lambda alloys: alloys.mean("melting_point"),
     "density": density,
     "size_mismatch_guo": lambda alloys: size_mismatch(alloys, "guo_radius"),
+    "cost": cost,
+    "boiling_margin": boiling_margin,
 }
 
 
-def descriptors(alloys: Alloys) -> pd.DataFrame:
-    return pd.DataFrame({name: compute(alloys) for name, compute in DESCRIPTORS.items()})
+def descriptors(alloys: Alloys, prices: Prices | None = None) -> pd.DataFrame:
+    return pd.DataFrame({name: descriptor(alloys, name, prices) for name in DESCRIPTORS})
+
+
+def descriptor(alloys: Alloys, name: str, prices: Prices | None = None) -> np.ndarray:
+    return cost(alloys, prices) if name == "cost" else DESCRIPTORS[name](alloys)

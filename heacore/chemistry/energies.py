@@ -11,6 +11,7 @@ from heacore.chemistry.elements import TABLES
 from heacore.chemistry.phases import LATTICES
 from heacore.schema import stored
 
+BOLTZMANN = 0.08617  # meV/K
 INTERSTITIALS = ("B", "C")
 UNTRIED = 300  # Of an end member that was not computed, since its chemistry does not fit the structure.
 OFFSETS = {"D8b": 20}  # Goes with `thermodynamics.SIGMA_BONUS`.

@@ -13,6 +13,7 @@ import numpy as np
 from heacore.chemistry.alloys import Alloys
 from heacore.chemistry.descriptors import DESCRIPTORS, mixing_enthalpy, mixing_entropy, omega
 from heacore.chemistry.elements import PROPERTIES, SYMBOLS
+from heacore.chemistry.strengthening import ROOM, fcc_window, pinning, solution_strength
 
 Feature = Callable[[Alloys], np.ndarray]
 METALLOIDS = ("B", "C", "N", "O", "Si", "P")
@@ -75,6 +76,11 @@ def _transition_vec(alloys: Alloys) -> np.ndarray:
     return alloys.fractions @ np.where(alloys.values("pettifor_number") > 76, 0, valence)
 
 
+def _log_solution_strength(alloys: Alloys) -> np.ndarray:
+    stress, barrier = pinning(alloys)
+    return np.log(solution_strength(stress, barrier, ROOM))
+
+
 PHYSICAL: dict[str, Feature] = {
     "log_omega": lambda a: np.log10(omega(a) + 0.01),
     "work_function_sixth": lambda a: a.mean("work_function") ** 6,
@@ -90,7 +96,7 @@ PHYSICAL: dict[str, Feature] = {
     "charge_strength": partial(_times_shear, name="electronegativity"),
     "transition_vec": _transition_vec,
     "sigma_window": lambda a: np.exp(-(((a.mean("valence") - 7.1) / 0.7) ** 2)),
-    "fcc_window": lambda a: 1 / (1 + np.exp(4 * (7.6 - a.mean("valence")))),
+    "fcc_window": fcc_window,
     "bcc_share": lambda a: a.mean("bcc"),
     "fcc_share": lambda a: a.mean("fcc"),
     "hcp_share": lambda a: a.mean("hcp"),
@@ -109,6 +115,9 @@ STATISTICS: dict[str, Callable[..., np.ndarray]] = {
 FEATURES: dict[str, Feature] = {
     **DESCRIPTORS,
     **PHYSICAL,
+    "solution_stress": lambda a: pinning(a)[0],
+    "solution_barrier": lambda a: pinning(a)[1],
+    "log_solution_strength": _log_solution_strength,
     **{f"{kind}_{p}": partial(compute, name=p) for kind, compute in STATISTICS.items() for p in PROPERTIES},
     **{f"fraction_{symbol}": partial(_fraction, symbols=(symbol,)) for symbol in SYMBOLS},
 }

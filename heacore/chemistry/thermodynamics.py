@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from heacore.chemistry.alloys import Alloys
-from heacore.chemistry.energies import COMPOUNDS, EnergyTable
+from heacore.chemistry.corrections import gap_force, steel_forces
+from heacore.chemistry.energies import BOLTZMANN, COMPOUNDS, EnergyTable
 from heacore.chemistry.phases import LATTICES, NAMED, OTHER
 from heacore.chemistry.tangent import largest_forces
 
-BOLTZMANN = 0.08617  # meV/K
 CAST = 0.6  # Share of the mean melting point below which a casting changes little as it cools.
 NO_FORCE = -300.0  # Stands for any force below it.
 GAP, SECOND_LATTICE = "miscibility gap", "second lattice"
@@ -50,7 +50,22 @@ def driving_forces(
     values[:, _SIGMA] -= bonus
     largest_forces(fractions, kts, *table.arrays, families, float(enough), values, culprits)
     values[:, _SIGMA] += bonus
-    return Forces(values, culprits, covered)
+    forces = Forces(values, culprits, covered)
+    if "Cr" in alloys.elements and "Cr" in table.positions:
+        _correct(forces, table, alloys, kts / BOLTZMANN)
+    return forces
+
+
+def _correct(forces: Forces, table: EnergyTable, alloys: Alloys, kelvin: np.ndarray) -> None:
+    """Raise the forces that the energies of chromium's alloys leave too low."""
+    bcc, sigma = steel_forces(alloys, kelvin)
+    for name, least in {SECOND_LATTICE: bcc, "sigma": sigma, GAP: gap_force(alloys, kelvin)}.items():
+        column = COMPETITORS.index(name)
+        raised = least > forces.values[:, column]
+        forces.values[raised, column] = least[raised]
+        forces.culprits[raised, column] = (
+            -1 if name == "sigma" else (LATTICES.index("BCC"), table.positions["Cr"], -1)
+        )
 
 
 _FAMILIES = dict.fromkeys(LATTICES, COMPETITORS.index(GAP)) | {
@@ -72,14 +87,11 @@ def usual_formers(alloys: Alloys, name: str) -> np.ndarray:
 
 def evidence(table: EnergyTable, alloys: Alloys) -> dict[str, np.ndarray]:
     """Return the features in `EVIDENCE`, for a casting."""
-    forces = driving_forces(table, alloys)
-    return dict(
-        zip(
-            EVIDENCE,
-            [*forces.values.T, forces.covered, *(usual_formers(alloys, name) for name in NAMED)],
-            strict=True,
-        )
-    )
+    if table not in alloys.computed:
+        forces = driving_forces(table, alloys)
+        formers = (usual_formers(alloys, name) for name in NAMED)
+        alloys.computed[table] = np.array([*forces.values.T, forces.covered, *formers])
+    return dict(zip(EVIDENCE, alloys.computed[table], strict=True))
 
 
 def culprit(table: EnergyTable, competitor: str, places: np.ndarray) -> tuple[str, str]:

@@ -11,6 +11,7 @@ from heacore.chemistry.alloys import Alloys, Formulas
 from heacore.chemistry.descriptors import descriptors
 from heacore.chemistry.elements import SYMBOLS
 from heacore.chemistry.formulas import write_formula
+from heacore.chemistry.melt import Prices, checked_prices
 from heacore.chemistry.terms import scaled
 from heacore.data.dataset import Dataset
 from heacore.errors import InputError
@@ -67,12 +68,13 @@ def fractions(formulas: Input) -> pd.DataFrame:
     return _batch(as_alloys(formulas), slice(None)).to_frame()
 
 
-def describe(formulas: Input) -> pd.DataFrame:
-    """Return each alloy's descriptors, in the order given."""
+def describe(formulas: Input, prices: Prices | None = None) -> pd.DataFrame:
+    """Return each alloy's descriptors, in the order given. `prices` in USD/kg replace the listed ones."""
+    prices = checked_prices(prices)
     alloys = as_alloys(formulas)
     batches = (
         _batch(alloys, slice(start, start + _BATCH)) for start in range(0, max(len(alloys), 1), _BATCH)
     )
-    table = pd.concat(map(descriptors, batches), ignore_index=True)
+    table = pd.concat([descriptors(batch, prices) for batch in batches], ignore_index=True)
     table.insert(0, "formula", formulas_of(alloys))
     return table

@@ -24,7 +24,6 @@ class Property:
         usual: A column without a unit is in the first if its median lies here, where no other makes sense.
         least: Among far larger values, one below this was typed in another unit.
         conditions: The standard conditions that it depends on.
-        reference: The packaged dataset that holds it.
     """
 
     name: str
@@ -34,7 +33,6 @@ class Property:
     usual: tuple[float, float] = (0, -1)
     least: float = 0
     conditions: tuple[str, ...] = ("temperature", "processing", "test")
-    reference: str = ""
 
     @property
     def unit(self) -> str:
@@ -84,7 +82,6 @@ HARDNESS = Property(
     (100, 900),
     15,
     ("temperature", "processing"),
-    "Hardness, as-cast",
 )
 TEMPERATURE = Property(
     "temperature",

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from heacore.chemistry.elements import TABLES
+from heacore.data.conditions import STANDARD
 from heacore.data.dataset import Dataset
 from heacore.errors import InputError
 
@@ -27,8 +28,30 @@ STAND_INS = {
 
 @cache
 def reports(name: str) -> Dataset:
-    """Return every packaged report of "phases" or "hardness", whatever the processing."""
+    """Return every packaged report of "phases", or of "mechanical" properties."""
     return Dataset.of(pd.read_csv(TABLES / f"{name}.csv"), name)
+
+
+def measurements(name: str) -> Dataset:
+    """Return the reports of one mechanical property, without those that contradict themselves."""
+    data = reports("mechanical").measured(name)
+    return data[~data.table.suspect.to_numpy()] if name != "ductility" else data
+
+
+def cold_by_route() -> pd.DataFrame:
+    """Return one row per alloy and route: the median of its room-temperature reports."""
+    table = reports("mechanical").table.query("10 <= temperature <= 35 and not suspect")
+    table = table.sort_values("hardness", key=pd.isna, kind="stable")  # Cite the hardness paper.
+    merged = table.groupby(["formula", "processing"], dropna=False).agg(
+        {"hardness": "median", "yield_strength": "median"}
+        | dict.fromkeys(["label", "source", "source_row", "doi"], "first")
+    )
+    return merged.reset_index()
+
+
+@cache
+def hardness_by_route() -> Dataset:
+    return Dataset.of(cold_by_route()).measured("hardness")
 
 
 def model_labelled(table: pd.DataFrame, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
@@ -36,6 +59,12 @@ def model_labelled(table: pd.DataFrame, rows: np.ndarray | slice = slice(None)) 
     if "source" not in table:
         return np.zeros(len(table), dtype=bool)[rows]
     return np.asarray(table.source.array[rows] == MODEL_EXTRACTED, dtype=bool)
+
+
+def marked_sources(table: pd.DataFrame) -> pd.DataFrame:
+    if not (rows := model_labelled(table)).any():
+        return table
+    return table.assign(source=table.source.mask(rows, f"{MODEL_EXTRACTED}, model-labelled"))
 
 
 def curated_first(dataset: Dataset) -> Dataset:
@@ -100,11 +129,28 @@ def _stand_in(name: str) -> Dataset:
     return _five_to_seven(consensus(everything[inside.to_numpy()]))
 
 
+def _with_conditions(name: str) -> Dataset:
+    data = measurements(name)
+    columns = [
+        "formula",
+        name,
+        *STANDARD,
+        *["stopped"] * (name == "ductility"),
+        "label",
+        "source",
+        "source_row",
+        "doi",
+    ]
+    return replace(data, table=data.table[columns])
+
+
 _BUILDERS: dict[str, Callable[[], Dataset]] = {
     "Phases, 5–7 elements": lambda: _five_to_seven(bulk_phases()),
     "Phases, all bulk alloys": bulk_phases,
-    "Hardness, as-cast": lambda: as_cast(reports("hardness")).measured("hardness"),
-    "Hardness, any processing": lambda: reports("hardness").measured("hardness"),
+    "Hardness, as-cast": lambda: as_cast(hardness_by_route()),
+    "Hardness, any processing": hardness_by_route,
+    "Yield strength": partial(_with_conditions, "yield_strength"),
+    "Ductility": partial(_with_conditions, "ductility"),
     **{name: partial(_stand_in, name) for name in STAND_INS},
 }
 DESCRIPTIONS = {
@@ -112,6 +158,8 @@ DESCRIPTIONS = {
     "Phases, all bulk alloys": "Bulk alloys of two or more elements, one row each.",
     "Hardness, as-cast": "Room-temperature hardness of cast alloys, or of unstated processing (Borg 2020).",
     "Hardness, any processing": "Room-temperature hardness, one row per alloy and route (Borg 2020).",
+    "Yield strength": "Yield strengths in MPa, by test temperature, route and test type (Borg 2020).",
+    "Ductility": "Strain to fracture in %; a stopped compression test gives a lower bound (Borg 2020).",
 } | dict.fromkeys(STAND_INS, "A stand-in, not the MTL-AMWO paper's own data: a compilation in Peivaste 2023.")
 
 
@@ -122,7 +170,7 @@ def reference_dataset(name: str) -> Dataset:
         raise InputError(f"There is no reference dataset '{name}'. Choose from: {'; '.join(_BUILDERS)}.")
     dataset = _BUILDERS[name]()
     roles = dict.fromkeys(
-        ["source", "source_row", "doi", "label", "phases", "reports", "agreement"], "provenance"
+        ["source", "source_row", "doi", "label", "phases", "reports", "agreement", "stopped"], "provenance"
     )
     return replace(dataset, name=name, roles=roles)
 

@@ -10,10 +10,12 @@ from typing import Self
 import numpy as np
 
 from heacore.chemistry.alloys import Alloys
-from heacore.chemistry.descriptors import DESCRIPTORS
+from heacore.chemistry.descriptors import DESCRIPTORS, descriptor
+from heacore.chemistry.features import feature
+from heacore.chemistry.melt import Prices, checked_prices
 from heacore.data.dataset import find_column
 from heacore.data.samples import Given, Samples
-from heacore.design.summary import Basis
+from heacore.design.quantities import SPECIFIC_STRENGTH, STRENGTH, Quantity
 from heacore.errors import InputError
 from heacore.model.builtin import BUILTIN, builtin_model
 from heacore.model.model import Model
@@ -48,6 +50,7 @@ class Constraint:
     column: str
     comparison: str
     value: float | str
+    is_stated: bool = False  # Whether it is a number that the user gave.
 
     def holds(self, columns: dict[str, np.ndarray]) -> np.ndarray:
         values = columns[self.column]
@@ -58,35 +61,45 @@ class Constraint:
 
 @dataclass(frozen=True)
 class Criteria:
-    """The columns on offer for a palette: descriptors, model outputs, stability, and each element in at%."""
+    """The columns on offer for a palette: descriptors, model outputs, stability, and elements in at%.
+
+    A model's output can have conditions of its own, and elements can be summed, as in `Cr+Mn`.
+    """
 
     models: Sequence[Model]
     elements: Sequence[str]
     conditions: Given = field(default_factory=dict)
+    prices: Prices = field(default_factory=dict)
 
     @classmethod
-    def of(cls, models: Sequence[Model], elements: Sequence[str], conditions: Given | None = None) -> Self:
+    def of(
+        cls,
+        models: Sequence[Model],
+        elements: Sequence[str],
+        conditions: Given | None = None,
+        prices: Prices | None = None,
+    ) -> Self:
         """Let the built-in models stand in for the targets that these models lack."""
         lacking = [name for name in BUILTIN if name not in {model.target for model in models}]
-        return cls([*models, *map(builtin_model, lacking)], elements, conditions or {})
+        return cls(
+            [*models, *map(builtin_model, lacking)], elements, conditions or {}, checked_prices(prices)
+        )
 
     def samples(self, alloys: Alloys) -> Samples:
         return Samples.of(alloys, self.conditions)
 
     @cached_property
-    def _example(self) -> Samples:
+    def example(self) -> Samples:
         return self.samples(Alloys.from_amounts([dict.fromkeys(self.elements, 1.0)]))
-
-    @property
-    def basis(self) -> Basis:
-        return Basis.of(self.models, self._example)
 
     @cached_property
     def _sample(self) -> dict[str, tuple[Model | None, np.dtype]]:
         plain = dict.fromkeys([*DESCRIPTORS, *self.elements], (None, np.dtype(float)))
         plain |= {name: (None, np.dtype(bool if name == "stable" else float)) for name in STABILITY}
         return plain | {
-            name: (m, v.dtype) for m in self.models for name, v in m(self._example).columns().items()
+            name: (model, values.dtype)
+            for model in self.models
+            for name, values in outputs(model, self.example).items()
         }
 
     @property
@@ -94,51 +107,92 @@ class Criteria:
         names = [name for name, (_, dtype) in self._sample.items() if dtype.kind == "f"]
         return sorted(names, key=lambda name: self._sample[name][0] is None)
 
-    def models_behind(self, names: Sequence[str]) -> list[Model]:
-        return [
-            model
-            for model in self.models
-            if any(self._sample.get(name, (None,))[0] is model for name in names)
-        ]
+    def model_behind(self, name: str) -> Model | None:
+        return self._sample.get(Quantity.split(name).column, (None,))[0]
+
+    def varies_with(self, name: str, condition: str) -> bool:
+        model = self.model_behind(name)
+        return bool(model and any(own.name == condition for own in model.conditions))
 
     def effort(self, name: str) -> int:
         """Rank a column by the time that it takes, so that quick checks can thin out the candidates."""
-        if name in DESCRIPTORS or name in self.elements:
+        if not self.model_behind(name) and (name in DESCRIPTORS or self._summed(name)):
             return 0
         return {ON_ENERGIES: 1, "stable_above": 3}.get(name, MODEL_EFFORT)
 
+    def _summed(self, name: str) -> list[str]:
+        symbols = name.split("+")
+        return symbols if set(symbols) <= set(self.elements) else []
+
+    def named(self, text: str, offered: Sequence[str]) -> str:
+        """Return the one spelling of a column that the user means."""
+        if text.strip() in offered:
+            return text.strip()
+        if re.fullmatch(r"\s*[A-Za-z]{1,2}(?:\s*\+\s*[A-Za-z]{1,2})+\s*", text):
+            return "+".join(
+                dict.fromkeys(find_column(symbol.strip(), self.elements) for symbol in text.split("+"))
+            )
+        quantity = Quantity.parse(text)
+        column = find_column(quantity.column, offered)
+        if idle := [name for name in quantity.conditions if not self.varies_with(column, name)]:
+            raise InputError(
+                f"{column} does not depend on {idle[0]} here, so '{text.strip()}' cannot be judged. Drop "
+                "the @."
+            )
+        return quantity._replace(column=column).name
+
     def constraint(self, text: str) -> Constraint:
         if not (match := _CONSTRAINT.fullmatch(text.strip()[:300])):
-            examples = "phase_p_SS>=0.6 or structure==BCC"
+            examples = "phase_p_SS>=0.6, structure==BCC, Cr+Mn<=35 or yield_strength@800>=400"
             raise InputError(f"Cannot read the constraint '{text}'. Write one like {examples}.")
         parts = {name: Column.parse(name, [model.target for model in self.models]) for name in self._sample}
         comparable = [
             name for name, part in parts.items() if not part or part.part not in ("set", "domain_reason")
         ]
-        column = find_column(match[1].strip(), comparable)
+        name = self.named(match[1], comparable)
+        column = Quantity.split(name).column
         comparison = _SPELLINGS.get(match[2], match[2])
         value = match[3].strip().strip("'\"")
-        model, dtype = self._sample[column]
+        model, dtype = self._sample.get(column, (None, np.dtype(float)))
         if dtype.kind == "f":
-            return Constraint(text, column, comparison, _number(value, column, parts[column]))
-        classes = {name.lower(): name for name in model.classes} if model else {}
+            return Constraint(text, name, comparison, _number(value, column, parts.get(column)), True)
+        classes = {label.lower(): label for label in model.classes} if model else {}
         choices = {"true": 1.0, "false": 0.0} if dtype.kind == "b" else classes
         if comparison not in ("==", "!=") or value.lower() not in choices:
             raise InputError(f"In '{text}', compare {column} by == or != with one of: {', '.join(choices)}.")
-        return Constraint(text, column, comparison, choices[value.lower()])
+        return Constraint(text, name, comparison, choices[value.lower()])
 
     def compute(self, samples: Samples, names: Sequence[str]) -> dict[str, np.ndarray]:
         """Return the named columns, with the other columns of the models behind them."""
         alloys = samples.alloys
-        columns = {name: DESCRIPTORS[name](alloys) for name in names if name in DESCRIPTORS}
-        columns |= {name: 100 * alloys.over([name])[:, 0] for name in names if name in self.elements}
+        columns = {name: descriptor(alloys, name, self.prices) for name in names if name in DESCRIPTORS}
+        columns |= {
+            name: 100 * alloys.over(summed).sum(axis=1) for name in names if (summed := self._summed(name))
+        }
         stability = Stability(samples)
         columns |= {name: STABILITY[name](stability) for name in names if name in STABILITY}
         if ON_ENERGIES in names:
             columns[ON_ENERGIES] = passes_on_energies(alloys)
-        for model in self.models_behind(names):
-            columns |= model(samples).columns()
+        for name in names:
+            if model := self.model_behind(name):
+                found = outputs(model, under(samples, name))
+                columns |= {Quantity(column, Quantity.split(name).at).name: x for column, x in found.items()}
         return columns
+
+
+def under(samples: Samples, name: str) -> Samples:
+    """Return the samples under a column's own conditions."""
+    return Samples.of(samples, Quantity.split(name).conditions)
+
+
+def outputs(model: Model, samples: Samples) -> dict[str, np.ndarray]:
+    """Return a model's columns; for yield strength, also that over the density."""
+    prediction = model(samples)
+    columns = prediction.columns()
+    if model.target == STRENGTH and model.unit == "MPa":
+        for part, values in zip(("", "low", "high"), (prediction.value, *prediction.interval), strict=True):
+            columns[Column(SPECIFIC_STRENGTH, part).name] = values / feature(samples.alloys, "density")
+    return columns
 
 
 def _if_known(stability: Stability, values: np.ndarray) -> np.ndarray:

@@ -4,12 +4,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
+import numpy as np
+
 from heacore.chemistry.alloys import as_list
 from heacore.chemistry.phases import FORMS, LATTICES, NAMED, PHASE_WORDS, read_phase_label
 from heacore.data.conditions import read_temperature
-from heacore.data.dataset import find_column
 from heacore.data.properties import ZERO_CELSIUS
-from heacore.design.criteria import ON_ENERGIES, Constraint, Criteria
+from heacore.data.samples import Samples
+from heacore.design.criteria import ON_ENERGIES, Constraint, Criteria, under
+from heacore.design.summary import Basis
 from heacore.errors import InputError
 from heacore.model.casting import POSSIBLE
 from heacore.model.model import Model
@@ -43,8 +46,8 @@ class Goals:
         seek: Sequence[str] = (),
     ) -> Self:
         """Check the user's choices; `screening.search` describes them."""
-        higher = [find_column(name, criteria.numeric) for name in as_list(maximize)]
-        lower = [find_column(name, criteria.numeric) for name in as_list(minimize)]
+        higher = [criteria.named(name, criteria.numeric) for name in as_list(maximize)]
+        lower = [criteria.named(name, criteria.numeric) for name in as_list(minimize)]
         if both := set(higher) & set(lower):
             raise InputError(f"{', '.join(both)} cannot be both maximized and minimized. Choose one.")
         objectives = dict.fromkeys(higher, 1) | dict.fromkeys(lower, -1) or {"hardness": 1}
@@ -62,10 +65,40 @@ class Goals:
 
     @property
     def models(self) -> list[Model]:
-        """Those whose data a candidate should lie within: beside the user's own, only built-ins in use."""
-        own = [model for model in self.criteria.models if not model.card.builtin]
-        needed = [*own, *self.criteria.models_behind(self.columns)]
-        return [model for model in self.criteria.models if model in needed or not own]
+        """Those whose predictions a row holds: the phases, the user's own, and the properties in the goals.
+
+        Hardness stands in if the goals name neither a built-in property nor the cost.
+        """
+        behind = [model for model in map(self.criteria.model_behind, self.columns) if model]
+        has_property = "cost" in self.columns or any(m.card.builtin and not m.classes for m in behind)
+        return [
+            model
+            for model in self.criteria.models
+            if model in behind
+            or model.classes
+            or not model.card.builtin
+            or (model.target == "hardness" and not has_property)
+        ]
+
+    @property
+    def basis(self) -> Basis:
+        return Basis.of(self.models, self.criteria.example)
+
+    def reasons(self, samples: Samples) -> list[np.ndarray]:
+        """Say why samples lie outside the data. Beside the user's models, only built-ins in use count."""
+        own = [model for model in self.models if not model.card.builtin]
+        used = [(model, name) for name in self.columns if (model := self.criteria.model_behind(name))]
+        others = [(model, "") for model in own or self.models if model not in dict(used)]
+        return [model.domain.assess(under(samples, name))[1] for model, name in used + others]
+
+    def within_data(self, samples: Samples) -> np.ndarray:
+        return np.all([reason == "" for reason in self.reasons(samples)], axis=0)
+
+    @property
+    def limited(self) -> list[str]:
+        """The numeric columns that the user has put limits on."""
+        names = [c.column for c in self.constraints if c.is_stated]
+        return list(dict.fromkeys(names))
 
     @property
     def columns(self) -> list[str]:

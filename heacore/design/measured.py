@@ -8,8 +8,9 @@ import pandas as pd
 
 from heacore.chemistry.alloys import Alloys
 from heacore.chemistry.phases import FORMS
+from heacore.data.conditions import STANDARD
 from heacore.data.dataset import Dataset
-from heacore.data.reference import MODEL_EXTRACTED, curated_first, model_labelled, reports
+from heacore.data.reference import curated_first, marked_sources, model_labelled, reports
 from heacore.data.samples import Samples
 from heacore.model.domain import distances
 from heacore.model.model import Model
@@ -18,21 +19,15 @@ SAME = 0.003  # Share of atoms within which a measured alloy is this very alloy.
 
 
 @cache
-def _reports(name: str, column: str) -> Dataset:
-    return curated_first(reports(name).measured(column))
+def _phase_reports() -> Dataset:
+    return curated_first(reports("phases").measured("phase"))
 
 
 def _measurements(model: Model) -> Dataset:
     """Return the measured alloys behind a model; for a built-in one, the reports of any processing."""
     if not model.card.builtin or model.target == FORMS:
         return model.training.data
-    return _reports("phases", "phase") if model.classes else _reports("hardness", model.target)
-
-
-def _marked(table: pd.DataFrame) -> pd.DataFrame:
-    if not (rows := model_labelled(table)).any():
-        return table
-    return table.assign(source=table.source.mask(rows, f"{MODEL_EXTRACTED}, model-labelled"))
+    return _phase_reports() if model.classes else model.training.data
 
 
 def _leading(rows: np.ndarray, gaps: np.ndarray, table: pd.DataFrame) -> np.ndarray:
@@ -49,10 +44,10 @@ def nearest_measured(model: Model, alloy: Alloys, count: int = 8) -> pd.DataFram
     rows = _leading(np.argsort(gaps, kind="stable")[: 40 * count], gaps, data.table)
     table = data.table.iloc[rows].assign(distance=(100 * gaps[rows] * (gaps[rows] > SAME)).round(1))
     if model.card.builtin:  # Cited reports first, and one of each finding per alloy.
-        table = _marked(table).assign(uncited=table.doi.isna(), alloy=data.alloys[rows].groups())
+        table = marked_sources(table).assign(uncited=table.doi.isna(), alloy=data.alloys[rows].groups())
         table = table.sort_values(["distance", "uncited"], kind="stable")
-        table = table.drop_duplicates(list(table.filter(["alloy", "label", model.target, "processing"])))
-        table = table.filter(["formula", "label", model.target, "processing", "doi", "source", "distance"])
+        table = table.drop_duplicates(list(table.filter(["alloy", "label", model.target, *STANDARD])))
+        table = table.filter(["formula", "label", model.target, *STANDARD, "doi", "source", "distance"])
         count = max(count, int((table.distance == 0).sum()))
     return table[["distance", *table.columns.drop("distance")]].head(count).reset_index(drop=True)
 
@@ -69,6 +64,7 @@ def own_reports(model: Model, alloy: Alloys) -> list[dict[str, Any]]:
         "label",
         "processing",
         "source",
+        "stopped",
         *(condition.name for condition in model.conditions),
     }
     # Quicker than iloc.
@@ -86,7 +82,7 @@ def closest_training_alloys(model: Model, samples: Samples) -> pd.DataFrame:
     gaps = (distances(samples.alloys[[i]], model.training.alloys) + otherwise for i in range(len(samples)))
     rows, gap = np.array([(gap.argmin(), gap.min()) for gap in gaps]).reshape(-1, 2).T
     conditions = [condition.name for condition in model.conditions]
-    nearest = _marked(model.training.data.table.iloc[rows.astype(int)])
+    nearest = marked_sources(model.training.data.table.iloc[rows.astype(int)])
     nearest = nearest.filter(
         [*model.training.data.id_columns, "formula", model.target, *conditions, "doi", "source"]
     )

@@ -18,12 +18,16 @@ MOST_CURVES = 4
 FROZEN = 0.35  # Share of the melting point below which atoms are too slow to form anything.
 
 
-def main_risks(stability: Stability, models: Sequence[Model]) -> list[str]:
-    """Put first a second phase in the casting, then extrapolation, then a phase that ageing would bring."""
+def main_risks(stability: Stability, reasons: Sequence[np.ndarray]) -> list[str]:
+    """Put first a second phase in the casting, then extrapolation, then a phase that ageing would bring.
+
+    Args:
+        reasons: Why the alloys lie outside the data, for each prediction that matters.
+    """
     samples = stability.samples
     doubt = 1 - stability.chance
     glassy = builtin_model("phase")(samples).value == "AM"
-    outside = _first_reason(samples, models)
+    outside = [next(filter(None, texts), "") for texts in zip(*reasons, strict=True)]
     solvus = stability.solvus.max(axis=1)
     ages = solvus + ZERO_CELSIUS > FROZEN * stability.melting_point
     risks = []
@@ -82,8 +86,7 @@ def _roughly(celsius: float) -> int:
     return round(celsius / 50) * 50
 
 
-def _first_reason(samples: Samples, models: Sequence[Model]) -> np.ndarray:
-    reason = np.full(len(samples), "", dtype=object)
-    for model in models:
-        reason = np.where(reason == "", model.domain.assess(samples)[1], reason)
-    return reason
+def main_risk(sample: Samples, models: Sequence[Model]) -> str:
+    """Return one alloy's risk. Its conditions are left to each prediction's own warning."""
+    plain = Samples(sample.alloys)
+    return main_risks(Stability(sample), [model.domain.assess(plain)[1] for model in models])[0]

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -11,14 +11,16 @@ import pandas as pd
 from heacore.chemistry.activation import ActivationRule
 from heacore.chemistry.alloys import Alloys
 from heacore.chemistry.descriptors import descriptors
+from heacore.chemistry.melt import Prices, melt_warnings
 from heacore.data.samples import Given
-from heacore.design.criteria import Criteria
+from heacore.design.criteria import Criteria, under
 from heacore.design.goals import STABILITY_CHECK, Goals
+from heacore.design.landmarks import measured_points
 from heacore.design.measured import closest_training_alloys
 from heacore.design.ranking import rank, varied
 from heacore.design.recipe import check_ingot, masses
 from heacore.design.risks import main_risks
-from heacore.design.sieve import Survivors, sift, within_data
+from heacore.design.sieve import Survivors, sift
 from heacore.design.space import Space
 from heacore.design.summary import Basis
 from heacore.errors import InputError
@@ -41,15 +43,24 @@ class Aims:
 
     objectives: dict[str, int]
     require: list[str]
+    limited: list[str] = field(default_factory=list)  # The columns of the constraints.
+    prices: dict[str, float] = field(default_factory=dict)  # The user's own.
 
     @classmethod
     def of(cls, goals: Goals) -> Self:
-        return cls(goals.objectives, [constraint.text for constraint in goals.constraints])
+        require = [constraint.text for constraint in goals.constraints]
+        return cls(goals.objectives, require, goals.limited, dict(goals.criteria.prices))
+
+    @property
+    def axes(self) -> list[str]:
+        """The two columns that the front is drawn on, upwards and across."""
+        return list(dict.fromkeys([*self.objectives, "density", "melting_point"]))[:2]
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Screening(Result):
-    """`outside` holds the best candidates outside the data, and `sample` random ones that passed."""
+    """`outside` holds the best candidates outside the data, `sample` random ones that passed, and
+    `measured` real alloys on the front's axes."""
 
     kind = "screen"
 
@@ -68,6 +79,7 @@ class Screening(Result):
     front: pd.DataFrame
     sample: pd.DataFrame
     constraints: pd.DataFrame
+    measured: pd.DataFrame | None = None
 
     @property
     def units(self) -> dict[str, str]:
@@ -123,6 +135,7 @@ def search(
     extrapolate: bool = False,
     model: ModelLike | Sequence[ModelLike] = (),
     ingot: float = 20,
+    prices: Prices | None = None,
     conditions: Given | None = None,
     progress: Progress = silent,
     **standard: Any,
@@ -130,8 +143,9 @@ def search(
     """Evaluate every candidate, and return the shortlist, the Pareto front and what was removed.
 
     Args:
-        maximize, minimize: Model outputs or descriptors; by default, maximize hardness.
-        require: Constraints such as "phase_p_SS>=0.6".
+        maximize, minimize: Model outputs or descriptors; by default, maximize hardness. An output can
+            have its own conditions, as in "yield_strength@1000".
+        require: Constraints such as "phase_p_SS>=0.6" or "Cr+Mn<=35".
         stable: Whether to apply the stability check; by default, if a solid solution is asked for.
         stable_at: A service temperature in °C, at which the alloy must stay one phase.
         forbid, seek: Named phases that the casting must not hold, and must hold.
@@ -140,6 +154,7 @@ def search(
         extrapolate: Rank candidates outside the data with the others, not after them.
         model: Your own models, whose columns join the built-in ones.
         ingot: Grams, for the weigh-out masses.
+        prices: In USD/kg by element, in place of the listed ones.
         conditions, **standard: As in `predict`, but one value each.
     """
     space.check_size()
@@ -147,7 +162,9 @@ def search(
         raise InputError(f"The shortlist can hold 1 to {MAX_TOP:,} alloys, not {top}.")
     check_ingot(ingot)
     models = resolve_models(model)
-    criteria = Criteria.of(models, space.elements, checked(models, conditions, standard))
+    criteria = Criteria.of(
+        models, space.elements, checked(resolve_models(None) + models, conditions, standard), prices
+    )
     goals = Goals.of(criteria, maximize, minimize, require, stable, stable_at, forbid, seek)
     tasks = [(space, goals, start) for start in range(0, space.size, TASK_SIZE)]
     message = f"Searching {space.size:,} candidates in batches"
@@ -155,7 +172,7 @@ def search(
     result = Screening(
         space=space,
         aims=Aims.of(goals),
-        basis=criteria.basis,
+        basis=goals.basis,
         top=top,
         spacing=spacing,
         ingot_g=ingot,
@@ -204,6 +221,7 @@ def _tables(
     return tables | {
         "front": _points(space.take(numbers[front][:MAX_TOP]), goals),
         "sample": _points(space.take(np.sort(cloud)), goals),
+        "measured": measured_points(goals.criteria, Aims.of(goals).axes),
         "constraints": pd.DataFrame(constraints),
     }
 
@@ -213,23 +231,26 @@ def _points(alloys: Alloys, goals: Goals) -> pd.DataFrame:
     samples = goals.criteria.samples(alloys)
     table = pd.DataFrame(goals.criteria.compute(samples, names))[names]
     table.insert(0, "formula", alloys.formulas())
-    return table.assign(in_domain=within_data(samples, goals.models))
+    return table.assign(in_domain=goals.within_data(samples))
 
 
 def _described(alloys: Alloys, goals: Goals, ingot: float) -> pd.DataFrame:
     """Return every prediction and descriptor, the nearest measured alloy, and the masses."""
     criteria = goals.criteria
     samples = criteria.samples(alloys)
-    guide = (
-        criteria.models_behind(goals.columns[:1]) or criteria.models_behind(goals.columns) or criteria.models
-    )[0]
+    leading = next(filter(criteria.model_behind, goals.columns), "")
+    guide = criteria.model_behind(leading) or criteria.models[0]
     stability = Stability(samples)
+    stated = pd.DataFrame(criteria.compute(samples, [*goals.objectives, *goals.limited]))
     parts = [
-        _points(alloys, goals).assign(in_domain=within_data(samples, goals.models)),
-        predictions(criteria.models, samples),
-        stability.table().assign(main_risk=main_risks(stability, goals.models)),
-        descriptors(alloys),
-        closest_training_alloys(guide, samples).add_prefix("nearest_"),
+        _points(alloys, goals),
+        predictions(goals.models, samples),
+        stated,
+        stability.table().assign(
+            main_risk=main_risks(stability, goals.reasons(samples)), melt_warning=melt_warnings(alloys)
+        ),
+        descriptors(alloys, criteria.prices),
+        closest_training_alloys(guide, under(samples, leading)).add_prefix("nearest_"),
         masses(alloys, ingot),
     ]
     table = pd.concat(parts, axis=1)
@@ -245,7 +266,7 @@ def _edge_of_the_data(space: Space, goals: Goals, found: Survivors, result: Scre
     if 2 * len(passed_over) < len(best):
         return
     samples = goals.criteria.samples(passed_over)
-    reasons = pd.Series(np.concatenate([model.domain.assess(samples)[1] for model in goals.models]))
+    reasons = pd.Series(np.concatenate(goals.reasons(samples)))
     yield (
         f"The edge of the data, and not only the goal, chose this list: {len(passed_over)} of the "
         f"{len(best)} best candidates lie beyond it. The commonest reason: "
@@ -277,6 +298,8 @@ def _findings(result: Screening) -> list[str]:
         name: (~Prediction.from_columns(name, result.shortlist).in_domain).sum()
         for name in result.basis.units
     }
+    if warned := (result.shortlist.melt_warning != "").sum():
+        findings.append(f"In {warned} of the shortlisted alloys, one element boils before another melts.")
     if counts := ", ".join(f"{name} in {count}" for name, count in outside.items() if count):
         findings.append(f"Some shortlisted values are extrapolations: {counts} of the alloys.")
     return findings

@@ -1,15 +1,14 @@
 """Evaluate candidates against goals: the quick constraints first, and the slower ones on what is left."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from heacore.chemistry.alloys import Alloys
-from heacore.data.samples import Samples
 from heacore.design.criteria import MODEL_EFFORT
 from heacore.design.goals import Goals
-from heacore.model.model import CHUNK, Model
+from heacore.model.model import CHUNK
 from heacore.stats import rounded
 
 WORST = 1e4  # Stands for an unknown or infinite stability, where that is an objective.
@@ -26,10 +25,6 @@ class Survivors(NamedTuple):
     @classmethod
     def joined(cls, parts: Iterable[Self]) -> Self:
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
-
-
-def within_data(samples: Samples, models: Sequence[Model]) -> np.ndarray:
-    return np.all([model.domain.assess(samples)[1] == "" for model in models], axis=0)
 
 
 def sift(alloys: Alloys, numbers: np.ndarray, goals: Goals) -> Survivors:
@@ -66,6 +61,6 @@ def _sift_once(alloys: Alloys, goals: Goals, effort: int) -> Survivors:
     return Survivors(
         np.logical_and.reduce(holds),
         np.nan_to_num(gains, nan=-WORST, neginf=-WORST, posinf=WORST),
-        within_data(samples, goals.models) if effort == MODEL_EFFORT else everyone,
+        goals.within_data(samples) if effort == MODEL_EFFORT else everyone,
         (~holds[1:]).sum(axis=1)[None],
     )

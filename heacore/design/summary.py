@@ -7,14 +7,15 @@ from typing import Any, Self
 import pandas as pd
 
 from heacore.chemistry.descriptors import descriptors
+from heacore.chemistry.melt import Prices, melt_warnings
 from heacore.chemistry.phases import PHASE_WORDS
 from heacore.chemistry.rules import empirical_rules
 from heacore.data.properties import measure
 from heacore.data.samples import Samples
 from heacore.design.measured import nearest_measured
 from heacore.design.recipe import weigh_out
-from heacore.design.risks import force_curves, main_risks, stable_window
-from heacore.design.sweeps import sweep
+from heacore.design.risks import force_curves, main_risk, stable_window
+from heacore.design.sweeps import condition_sweep, sweep
 from heacore.model.model import Model, predictions
 from heacore.model.result import Result
 from heacore.model.stability import Stability, lacking
@@ -44,7 +45,7 @@ class Basis:
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class AlloySummary(Result):
-    """`nearest`, `scores` and `sweep` hold a table for each target."""
+    """`nearest`, `scores`, `sweep` and `heating` hold a table for each target."""
 
     kind = "alloy"
 
@@ -60,6 +61,7 @@ class AlloySummary(Result):
     nearest: dict[str, pd.DataFrame]
     scores: dict[str, pd.DataFrame]
     sweep: dict[str, pd.DataFrame]
+    heating: dict[str, pd.DataFrame] = field(default_factory=dict)
     forces: pd.DataFrame | None = None
 
     @property
@@ -68,7 +70,11 @@ class AlloySummary(Result):
 
 
 def alloy_summary(
-    sample: Samples, models: Sequence[Model], ingot: float = 20, element: str = ""
+    sample: Samples,
+    models: Sequence[Model],
+    ingot: float = 20,
+    element: str = "",
+    prices: Prices | None = None,
 ) -> AlloySummary:
     """Gather predictions, rules, masses and nearby measurements; sweep an element, or the scarcest."""
     alloy = sample.alloys
@@ -76,7 +82,8 @@ def alloy_summary(
     element = element or min(amounts, key=lambda symbol: amounts[symbol])
     stability = Stability(sample)
     known = not lacking(alloy)
-    risks = [f"Main risk: {main_risks(stability, models)[0]}.", *[stable_window(stability)] * known]
+    risks = [f"Main risk: {main_risk(sample, models)}.", *[stable_window(stability)] * known]
+    risks += [f"In melting, {warning}." for warning in melt_warnings(alloy) if warning]
     return AlloySummary(
         formula=alloy.formulas(4)[0],
         ingot_g=ingot,
@@ -84,12 +91,18 @@ def alloy_summary(
         swept_at=100 * amounts.get(element, 0),
         basis=Basis.of(models, sample),
         predictions=predictions(models, sample),
-        descriptors=descriptors(alloy),
+        descriptors=descriptors(alloy, prices),
         rules=empirical_rules(alloy),
         weigh_out=weigh_out(alloy, ingot),
         nearest={model.target: nearest_measured(model, alloy) for model in models},
         scores={model.target: model.card.scores for model in models},
         sweep={model.target: sweep(model, sample, element) for model in models if set(amounts) - {element}},
+        heating={
+            m.target: condition_sweep(m, sample, c)
+            for m in models
+            for c in m.conditions
+            if c.name == "temperature"
+        },
         forces=force_curves(stability) if known else None,
         findings=[*(_statement(model, sample) for model in models), *risks],
     )
@@ -109,4 +122,7 @@ def _statement(model: Model, sample: Samples) -> str:
     else:
         low, high = (measure(end[0]) for end in prediction.interval)
         text = f"{measure(value, model.unit)} (90% interval {low} to {high})"
+        text += "".join(
+            f"; P({label.replace('_', ' ')}%) = {p[0]:.2f}" for label, p in prediction.probabilities.items()
+        )
     return f"The predicted {model.target} is {text}." + f" Outside the data: {reason}" * bool(reason)

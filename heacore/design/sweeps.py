@@ -6,14 +6,17 @@ import numpy as np
 import pandas as pd
 
 from heacore.chemistry.alloys import Alloys
+from heacore.data.properties import ZERO_CELSIUS
 from heacore.data.reference import model_labelled
 from heacore.data.samples import Condition, Samples
 from heacore.errors import InputError
 from heacore.model.domain import distances
+from heacore.model.mechanical import StrengthOutput
 from heacore.model.model import Model
 from heacore.model.stability import Stability, lacking
 
 MEASURED, MODEL_LABELLED = "measured", "model-labelled"  # Kinds of row, beside the predicted ones.
+OTHERWISE = "measured under other conditions"
 ON_THE_MAP = 0.02  # Share of atoms within which a measured alloy is drawn on a sweep or a map.
 SWEEP_POINTS = 41
 MAP_DIVISIONS = 18
@@ -70,15 +73,21 @@ def sweep(model: Model, sample: Samples, element: str) -> pd.DataFrame:
 
 
 def condition_sweep(model: Model, sample: Samples, condition: Condition) -> pd.DataFrame:
-    """Vary a numeric condition over its measured range; add this alloy's measured rows."""
+    """Vary a numeric condition over its measured range, or a strength curve up to the melting point.
+
+    This alloy's measured rows follow, those of another route or test marked `OTHERWISE`.
+    """
     here = condition.values(sample)[0]
     known = model.training
-    x = np.linspace(min(condition.low, here), max(condition.high, here), SWEEP_POINTS)
+    melting = sample.alloys.mean("melting_point")[0] - ZERO_CELSIUS
+    highest = melting if isinstance(model.output, StrengthOutput) else condition.high
+    highest = min(highest, melting) if condition.name == "temperature" else highest
+    x = np.linspace(min(condition.low, here), max(highest, here), SWEEP_POINTS)
     line = Samples.of(sample[[0] * SWEEP_POINTS], {condition.name: x})
-    close = (distances(sample.alloys, known.alloys) <= ON_THE_MAP) & known.matching(sample, condition.name)
-    return _line(
-        model, line, condition.name, x, np.flatnonzero(close), condition.values(known.samples)[close]
-    )
+    rows = np.flatnonzero(distances(sample.alloys, known.alloys) <= ON_THE_MAP)
+    table = _line(model, line, condition.name, x, rows, condition.values(known.samples)[rows])
+    differs = np.r_[np.zeros(SWEEP_POINTS, dtype=bool), ~known.matching(sample, condition.name)[rows]]
+    return table.assign(kind=table.kind.mask(differs, OTHERWISE))
 
 
 def ternary(model: Model, sample: Samples, first: str, second: str) -> pd.DataFrame:

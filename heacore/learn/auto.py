@@ -4,6 +4,7 @@ Its settings are fixed, so nothing is tuned on a user's rows. Cross-validation s
 same held-out predictions calibrate the final model.
 """
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -27,9 +28,15 @@ SCORING_TREES = 60
 
 
 def _learn(
-    target: Target, output: Output, weights: np.ndarray, seed: int, trees: int, rows: np.ndarray
+    learner: Callable[..., Fit],
+    target: Target,
+    output: Output,
+    weights: np.ndarray,
+    seed: int,
+    trees: int,
+    rows: np.ndarray,
 ) -> Fit:
-    return fit_blend(target[rows], output, weights[rows], seed=seed, trees=trees)
+    return learner(target[rows], output, weights[rows], seed=seed, trees=trees)
 
 
 def fit_and_try(
@@ -39,9 +46,10 @@ def fit_and_try(
     seed: int,
     scored: int | None = None,
     progress: Progress = silent,
+    learner: Callable[..., Fit] = fit_blend,
 ) -> tuple[Fit, list[Trial]]:
     """Cross-validate the learner on the first `scored` rows, then fit it on every row."""
-    learn = partial(_learn, target, output, weights, seed)
+    learn = partial(_learn, learner, target, output, weights, seed)
     progress(0, "Scoring on held-out alloys")
     splits = schemes(target, FOLDS, seed, scored)
     plain = partial(forms_baselines if target.is_forms else baselines, seed=seed, trees=100)

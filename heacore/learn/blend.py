@@ -11,6 +11,7 @@ from sklearn.ensemble import ExtraTreesRegressor
 
 from heacore.chemistry.alloys import Alloys
 from heacore.chemistry.features import PHYSICAL_FEATURES, RICH_FEATURES, element_features
+from heacore.chemistry.thermodynamics import EVIDENCE, FORCES
 from heacore.data.target import Target
 from heacore.model.casting import FormsOutput
 from heacore.model.model import Fit
@@ -25,7 +26,7 @@ STRESS = 4  # How often a numeric condition is repeated, so as not to be lost am
 MAX_CENTRES = 600  # Beyond this the kernel is a Nyström approximation, so its cost stays flat.
 
 
-def _extra_trees(
+def extra_trees(
     features: np.ndarray, targets: np.ndarray, weights: np.ndarray, trees: int, seed: int
 ) -> list[Any]:
     """Fit extra trees to rows × outputs targets; one-hot targets give class probabilities."""
@@ -81,37 +82,44 @@ def fit_blend(
     seed: int,
     trees: int = TREES,
     share: float = 1,
+    forces: bool = False,
 ) -> Fit:
     """Average extra trees on every feature with a smooth kernel regression.
 
-    The predictors' sum counts for `share` of a model.
+    The predictors' sum counts for `share` of a model. With `forces`, they see the driving forces too.
     """
     alloys = known.alloys
     targets = output.encode(known.observed)
     weights = np.ones(len(known)) if weights is None else weights
     composition = RICH_FEATURES + element_features(alloys)
-    fit = Fit.on(composition, known)
+    fit = Fit.on(composition, known).with_evidence() if forces else Fit.on(composition, known)
     features = fit.featurize(known.samples)
     stated = [i for i, name in enumerate(fit.features) if name.startswith("condition:")]
     alike = np.unique(np.c_[alloys.systems(), features[:, stated]], axis=0, return_inverse=True)[1]
     pooled = _pool_neighbours(
         features[:, PHYSICAL_COLUMNS], targets, weights, alike, 0.08 if known.numeric else 0.2
     )
-    everything = [*range(len(composition)), *stressed(fit)]
-    estimators = _extra_trees(features[:, everything], pooled, weights * system_weights(alloys), trees, seed)
+    emphasized = stressed(fit) + fit.columns(FORCES * 2 * forces)
+    everything = [*range(len(composition)), *emphasized]
+    estimators = extra_trees(features[:, everything], pooled, weights * system_weights(alloys), trees, seed)
     forest = Forest.from_trees(estimators, share * FOREST_SHARE / trees).reading(everything)
 
     smooth = partial(fit_kernel, alloys, features, targets, seed=seed, length=0.7)
     if known.numeric:
-        columns = [*PHYSICAL_COLUMNS, *range(len(RICH_FEATURES), len(composition)), *stressed(fit)]
+        columns = [*PHYSICAL_COLUMNS, *range(len(RICH_FEATURES), len(composition)), *emphasized]
         smooth = partial(smooth, columns=columns, noise=0.05)
-        # Huber weights from a first fit keep an odd measurement from bending its neighbourhood.
-        errors = np.abs(total_response(smooth(weights), features) - targets)[:, 0] + 1e-12
-        weights = weights * np.clip(2 * np.median(errors) / errors, 0.05, 1)
+        errors = (total_response(smooth(weights), features) - targets)[:, 0]
+        weights = weights * huber_weights(errors)
     else:
         smooth = partial(smooth, columns=everything)
     fit = replace(fit, predictors=[forest, *smooth(weights, share=share * (1 - FOREST_SHARE))])
-    return fit.with_evidence() if isinstance(output, FormsOutput) else fit
+    return replace(fit.with_evidence(), passed=EVIDENCE) if isinstance(output, FormsOutput) else fit
+
+
+def huber_weights(errors: np.ndarray) -> np.ndarray:
+    """Weigh rows by a first fit's errors, so that an odd measurement does not bend its neighbourhood."""
+    sizes = np.abs(errors) + 1e-12
+    return np.clip(2 * np.median(sizes) / sizes, 0.05, 1)
 
 
 def stressed(fit: Fit) -> list[int]:

@@ -67,10 +67,10 @@ def cross_validate(
     outcomes = iter(list(parallel(_hold_out, tasks, progress, "Scoring on held-out alloys", threads=threads)))
     trials = []
     for name, folds in splits.items():
-        raws, distances, guesses = zip(*(next(outcomes) for _ in folds), strict=True)
+        raws, gaps, guesses = zip(*(next(outcomes) for _ in folds), strict=True)
         rows = np.concatenate([test for _, test in folds])
         numbers = np.repeat(np.arange(len(folds)), [len(test) for _, test in folds])
-        held_out = HeldOut(np.vstack(raws), target.observed[rows], np.concatenate(distances))
+        held_out = HeldOut(np.vstack(raws), target.observed[rows], np.concatenate(gaps))
         trials.append(Trial(name, held_out, rows, numbers, pd.concat(guesses)))
     return trials
 
@@ -81,7 +81,7 @@ def _hold_out(
     known = target[train]
     new = target.samples[test]
     guesses = plain(known, new) if plain else {}
-    return learner(train)(new), Domain(known.alloys).distance(new.alloys), pd.DataFrame(guesses, index=test)
+    return learner(train)(new), Domain(known.alloys).gaps(new.alloys), pd.DataFrame(guesses, index=test)
 
 
 def calibrated(output: Output, trials: Sequence[Trial]) -> Output:
@@ -117,7 +117,7 @@ def calibrated_apart(trial: Trial, trials: Sequence[Trial], output: Output) -> p
     for fold in np.unique(trial.folds):
         rows, held_out = trial.rows[trial.folds == fold], trial.held_out[trial.folds == fold]
         apart = output.calibrated([other.held_out[~np.isin(other.rows, rows)] for other in trials])
-        prediction = apart.prediction("", held_out.raw, held_out.distance, np.full(len(rows), ""))
+        prediction = apart.prediction("", held_out.raw, held_out.gaps, np.full(len(rows), ""))
         columns = {
             column.name or "predicted": x
             for column, x in prediction.parts().items()

@@ -1,4 +1,4 @@
-"""The built-in models for as-cast bulk alloys, and `predict`."""
+"""The built-in models for bulk alloys, and `predict`."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -15,7 +15,9 @@ from heacore.model.model import Model, predictions
 from heacore.model.storage import load_model, load_outputs
 
 # Each target's folder.
-BUILTIN = {"phase": "phase", "structure": "phase", "forms": "phase", "hardness": "hardness"}
+BUILTIN = dict.fromkeys(["phase", "structure", "forms"], "phase") | {
+    name: name for name in ("hardness", "yield_strength", "ductility")
+}
 MODELS = TABLES / "models"
 
 ModelLike = Model | str | Path

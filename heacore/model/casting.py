@@ -202,9 +202,7 @@ class FormsOutput:
     def values(self, raw: np.ndarray) -> np.ndarray:
         return self.verdict.forms(Raw.of(raw))
 
-    def prediction(
-        self, target: str, raw: np.ndarray, distance: np.ndarray, reason: np.ndarray
-    ) -> Prediction:
+    def prediction(self, target: str, raw: np.ndarray, gaps: np.ndarray, reason: np.ndarray) -> Prediction:
         values = self.values(raw)
         probabilities = dict(zip(NAMED, values.T, strict=True))
         return Prediction(

@@ -55,16 +55,23 @@ class Domain:
             largest_overlap(queries, np.array([self._parts[symbol] for symbol in shared]), overlap)
         return np.maximum(1 - overlap / _PARTS, 0)
 
+    def gaps(self, alloys: Alloys) -> np.ndarray:
+        """Return each alloy's distance, and its share of atoms beyond what the data support."""
+        distance = self.distance(alloys)
+        limits = np.array([self.supported.get(symbol, 0) for symbol in alloys.elements])
+        return np.c_[distance, np.minimum(np.maximum(alloys.fractions - limits, 0).sum(axis=1), distance)]
+
     def assess(self, samples: Samples) -> tuple[np.ndarray, np.ndarray]:
-        """Return each sample's distance, and why it lies outside the data; an empty text if it does not."""
-        if self.known not in samples.computed:
-            distance = self.distance(samples.alloys)
-            samples.computed[self.known] = distance, self._reasons(samples.alloys, distance)
-        distance, reason = samples.computed[self.known]
+        """Return each sample's gaps, and why it lies outside the data; an empty text if it does not."""
+        alloys = samples.alloys
+        if self.known not in alloys.computed:
+            gaps = self.gaps(alloys)
+            alloys.computed[self.known] = gaps, self._reasons(alloys, gaps[:, 0])
+        gaps, reason = alloys.computed[self.known]
         for condition in reversed(self.conditions):
             if condition.name in samples.conditions or condition.varies:
                 reason = np.where(condition.excludes(condition.values(samples)), condition.extent, reason)
-        return distance, reason
+        return gaps, reason
 
     def _reasons(self, alloys: Alloys, distance: np.ndarray) -> np.ndarray:
         limits = [self.supported[s] + MARGIN if s in self.supported else TRACE for s in alloys.elements]

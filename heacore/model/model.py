@@ -30,7 +30,7 @@ PROBES = 8
 CHUNK = 4096  # Alloys at a time; bounds the memory that any prediction needs.
 
 
-@stored("fit", "features predictors conditions expressions elements energies")
+@stored("fit", "features predictors conditions expressions elements energies passed")
 @dataclass(frozen=True, eq=False)
 class Fit:
     """Named features, and the predictors whose sum is the raw response to them.
@@ -38,7 +38,8 @@ class Fit:
     Attributes:
         features: Keys of `expressions`, features of `conditions`, or those of `chemistry.features`.
         elements: The element values that it was trained on.
-        energies: If given, the features end in `EVIDENCE`, which is passed on as part of the response.
+        energies: Those behind any features of `EVIDENCE`.
+        passed: Features that the output needs too, and that end the response.
     """
 
     features: Sequence[str]
@@ -47,6 +48,7 @@ class Fit:
     expressions: Mapping[str, Expression] = field(default_factory=dict)
     elements: ElementTable = field(default_factory=element_table)
     energies: EnergyTable | None = None
+    passed: Sequence[str] = ()
 
     @classmethod
     def on(
@@ -75,7 +77,10 @@ class Fit:
 
     def respond(self, features: np.ndarray) -> np.ndarray:
         response = total_response(self.predictors, features)
-        return np.hstack([response, features[:, -len(EVIDENCE) :]]) if self.energies else response
+        return np.hstack([response, features[:, self.columns(self.passed)]]) if self.passed else response
+
+    def columns(self, names: Sequence[str]) -> list[int]:
+        return list(map(self.features.index, names))
 
     def __call__(self, samples: Samples) -> np.ndarray:
         if self not in samples.computed:

@@ -17,6 +17,7 @@ from heacore.stats import COVERAGE, conformal_quantile
 
 RARE_SHARE = 0.1  # Rarer classes have their odds lifted, or they would hardly ever be named.
 SET_REACH = 5.0  # A set's threshold halves for every 14 at% from the nearest training alloy.
+STRETCH = 6.0  # The least at which intervals cover 85% of each element that is left out of Borg's table.
 _SCALES: dict[str, tuple[Callable[[np.ndarray], np.ndarray], ...]] = {  # There, and back.
     "linear": (np.asarray, np.asarray),
     "root": (np.sqrt, lambda raw: np.maximum(raw, 0) ** 2),
@@ -31,10 +32,10 @@ class HeldOut:
 
     raw: np.ndarray
     observed: np.ndarray
-    distance: np.ndarray
+    gaps: np.ndarray  # As `Domain.gaps` gives them.
 
     def __getitem__(self, rows: np.ndarray) -> HeldOut:
-        return HeldOut(self.raw[rows], self.observed[rows], self.distance[rows])
+        return HeldOut(self.raw[rows], self.observed[rows], self.gaps[rows])
 
 
 class Output(Protocol):
@@ -46,7 +47,7 @@ class Output(Protocol):
     def truth(self, observed: np.ndarray, /) -> np.ndarray: ...
     def values(self, raw: np.ndarray) -> np.ndarray: ...
     def prediction(
-        self, target: str, raw: np.ndarray, distance: np.ndarray, reason: np.ndarray
+        self, target: str, raw: np.ndarray, gaps: np.ndarray, reason: np.ndarray
     ) -> Prediction: ...
     def calibrated(self, trials: Sequence[HeldOut]) -> Self: ...
 
@@ -102,12 +103,10 @@ class ClassOutput:
     def _best(self, kinds: np.ndarray) -> np.ndarray:
         return (kinds @ self.membership).argmax(axis=1)
 
-    def prediction(
-        self, target: str, raw: np.ndarray, distance: np.ndarray, reason: np.ndarray
-    ) -> Prediction:
+    def prediction(self, target: str, raw: np.ndarray, gaps: np.ndarray, reason: np.ndarray) -> Prediction:
         kinds = self._kind_probabilities(raw)
         values = kinds @ self.membership
-        members = values >= self.set_threshold * np.exp(-self.reach * distance[:, None])
+        members = values >= self.set_threshold * np.exp(-self.reach * gaps[:, :1])
         best = self._best(kinds)
         members[np.arange(len(best)), best] = True
         probabilities = dict(zip(self.classes, values.T, strict=True))
@@ -125,7 +124,7 @@ class ClassOutput:
         best = self._sharpened(trials)
         chances = [
             (best.values(t.raw) * (self.encode(t.observed) @ self.membership)).sum(axis=1)
-            * np.exp(SET_REACH * t.distance)
+            * np.exp(SET_REACH * t.gaps[:, 0])
             for t in trials
         ]
         return replace(best, reach=SET_REACH, set_threshold=min(-conformal_quantile(-p) for p in chances))
@@ -139,7 +138,7 @@ def class_sets(classes: Sequence[str], members: np.ndarray, separator: str = SET
     return np.array([separator.join(compress(classes, row)) for row in members[first]], dtype=object)[which]
 
 
-@stored("numbers", "scale floor ceiling width growth reach")
+@stored("numbers", "scale floor ceiling width growth reach stretch aim")
 @dataclass(frozen=True)
 class NumericOutput:
     """A value with a 90% interval.
@@ -147,8 +146,8 @@ class NumericOutput:
     A positive property is learned as its square root, or as its logarithm if it spans decades,
     since errors grow with the value.
 
-    The half-width is `width · value^growth · (1 + reach · distance)`, where distance is the share
-    of atoms that differ from the nearest training alloy.
+    The half-width is `width · value^growth · (1 + reach · distance + stretch · excess)`, with the
+    distance and the excess of `Domain.gaps`.
     """
 
     scale: str  # "linear", "root" or "log"
@@ -157,6 +156,8 @@ class NumericOutput:
     width: float = 0.0
     growth: float = 0.0
     reach: float = 0.0
+    stretch: float = 0.0
+    aim: float = COVERAGE  # For the held-out rows.
     classes = ()
 
     @classmethod
@@ -176,31 +177,36 @@ class NumericOutput:
     def values(self, raw: np.ndarray) -> np.ndarray:
         return np.clip(_SCALES[self.scale][1](raw), self.floor, self.ceiling)
 
-    def _spread(self, value: np.ndarray, distance: np.ndarray) -> np.ndarray:
-        return np.abs(value) ** self.growth * (1 + self.reach * distance)
+    def _spread(self, raw: np.ndarray, value: np.ndarray, gaps: np.ndarray) -> np.ndarray:
+        return np.abs(value) ** self.growth * (1 + gaps @ [self.reach, self.stretch])
 
-    def prediction(
-        self, target: str, raw: np.ndarray, distance: np.ndarray, reason: np.ndarray
-    ) -> Prediction:
+    def prediction(self, target: str, raw: np.ndarray, gaps: np.ndarray, reason: np.ndarray) -> Prediction:
         value = self.values(raw)[:, 0]
-        half = self.width * self._spread(value, distance)
-        low = np.maximum(value - half, self.floor) if self.floor >= 0 else value - half
-        return Prediction(target, value, reason, (low, value + half))
+        half = self.width * self._spread(raw, value, gaps)
+        return Prediction(target, value, reason, (np.maximum(value - half, self._least(value)), value + half))
 
-    def calibrated(self, trials: Sequence[HeldOut]) -> NumericOutput:
+    def _least(self, value: np.ndarray) -> np.ndarray | float:
+        return self.floor if self.floor >= 0 else -np.inf
+
+    def calibrated(self, trials: Sequence[HeldOut]) -> Self:
         """Take the width that covers every trial, in the shape with the best interval score."""
-        growths = (0.0, 0.25, 0.5, 1.0) if self.floor > 0 else (0.0,)
-        shapes = [replace(self, growth=g, reach=r) for g, r in product(growths, (1.0, 2.0, 4.0, 8.0))]
-        return min((shape._covering(trials) for shape in shapes), key=itemgetter(0))[1]
+        return min((shape._covering(trials) for shape in self._shapes()), key=itemgetter(0))[1]
 
-    def _covering(self, trials: Sequence[HeldOut]) -> tuple[float, NumericOutput]:
+    def _shapes(self) -> list[Self]:
+        growths = (0.0, 0.25, 0.5, 1.0) if self.floor > 0 else (0.0,)
+        return [
+            replace(self, growth=g, reach=r, stretch=STRETCH)
+            for g, r in product(growths, (1.0, 2.0, 4.0, 8.0))
+        ]
+
+    def _covering(self, trials: Sequence[HeldOut]) -> tuple[float, Self]:
         """Return this shape's interval score, and itself at the width that covers every trial."""
         errors, spreads = [], []
         for trial in trials:
             value = self.values(trial.raw)[:, 0]
             errors.append(np.abs(trial.observed - value))
-            spreads.append(self._spread(value, trial.distance))
-        width = max(conformal_quantile(e / s) for e, s in zip(errors, spreads, strict=True))
+            spreads.append(self._spread(trial.raw, value, trial.gaps))
+        width = max(conformal_quantile(e / s, self.aim) for e, s in zip(errors, spreads, strict=True))
         half = width * np.concatenate(spreads)
         misses = np.maximum(np.concatenate(errors) - half, 0)
         return float(np.mean(half + misses / (1 - COVERAGE))), replace(self, width=width)

@@ -12,17 +12,9 @@ import numpy as np
 import pandas as pd
 
 from heacore.chemistry.alloys import Alloys
-from heacore.chemistry.energies import EnergyTable
+from heacore.chemistry.energies import BOLTZMANN, EnergyTable
 from heacore.chemistry.phases import FORMS, LATTICES, NAMED
-from heacore.chemistry.thermodynamics import (
-    BOLTZMANN,
-    CAST,
-    COMPETITORS,
-    GAP,
-    Forces,
-    culprit,
-    driving_forces,
-)
+from heacore.chemistry.thermodynamics import CAST, COMPETITORS, GAP, Forces, culprit, driving_forces
 from heacore.data.inputs import Input, as_alloys, formulas_of
 from heacore.data.properties import ZERO_CELSIUS
 from heacore.data.samples import Samples

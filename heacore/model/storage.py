@@ -1,14 +1,15 @@
 """Open saved models, and check them."""
 
-from dataclasses import replace
+from dataclasses import astuple, replace
 from pathlib import Path
 
 import numpy as np
 
 from heacore.chemistry.elements import ElementTable, element_table
+from heacore.chemistry.energies import EnergyTable, energy_table
 from heacore.errors import InputError
 from heacore.files import read_json, reading, saved_files
-from heacore.model import casting  # noqa: F401  Its outputs are among those that a file may hold.
+from heacore.model import casting, mechanical  # noqa: F401  Their outputs are among those that a file may hold.
 from heacore.model.model import Model
 from heacore.model.outputs import ClassOutput
 from heacore.model.predictors import Forest
@@ -30,6 +31,8 @@ def load_outputs(folder: str | Path) -> list[Model]:
         model = document["model"]
         if _same_values(model.fit.elements, element_table()):  # Then models can share features.
             model = replace(model, fit=replace(model.fit, elements=element_table()))
+        if model.fit.energies and _same_energies(model.fit.energies, energy_table()):  # And their forces.
+            model = replace(model, fit=replace(model.fit, energies=energy_table()))
         _check(model, np.array(document["probes"]))
         others = document.get("outputs", ())
         return [
@@ -55,3 +58,7 @@ def _same_values(first: ElementTable, second: ElementTable) -> bool:
         and np.array_equal(first.pair_enthalpies, second.pair_enthalpies)
         and all(np.array_equal(v, second.properties.get(name, ())) for name, v in first.properties.items())
     )
+
+
+def _same_energies(first: EnergyTable, second: EnergyTable) -> bool:
+    return all(map(np.array_equal, astuple(first), astuple(second)))

@@ -7,6 +7,7 @@ from heacore.chemistry.names import NAMES
 from heacore.chemistry.phases import FORMS, PHASE_WORDS
 from heacore.data.conditions import STANDARD
 from heacore.data.properties import PROPERTIES, measure
+from heacore.design.quantities import SPECIFIC_STRENGTH, Quantity
 from heacore.model.prediction import Column
 
 _HEADINGS = {
@@ -40,6 +41,9 @@ _HEADINGS = {
     "stable": "One phase as cast",
     "one_phase_chance": "P(one phase as cast)",
     "driving_force": "Driving force (meV/atom)",
+    "stopped": "Stopped unbroken",
+    "suspect": "Hardness and strength disagree",
+    "melt_warning": "In melting",
     "stable_above": "One phase above (°C)",
 }
 _PARTS = {
@@ -78,8 +82,15 @@ def label(name: str, unit: str | None = None) -> str:
 
 def column_label(name: str, units: Units) -> str:
     """Label any column of a table that holds predictions of these properties."""
-    if not (column := Column.parse(name, units)):
+    if (quantity := Quantity.split(name)).at:
+        words = ", ".join(condition_in_words(*condition) for condition in quantity.conditions.items())
+        return f"{column_label(quantity.column, units)} at {words}"
+    if re.fullmatch(r"[A-Z][a-z]?(?:\+[A-Z][a-z]?)+", name):
+        return f"{name} (at%)"
+    if not (column := Column.parse(name, [*units, SPECIFIC_STRENGTH])):
         return label(name)
+    if column.part == "p" and column.label.startswith("over_"):
+        return f"P({column.target} {column.label.replace('_', ' ')}%)"
     if column.part == "p":
         return (
             f"P({PHASE_WORDS.get(column.label, column.label)})"
@@ -89,7 +100,7 @@ def column_label(name: str, units: Units) -> str:
     if column == (FORMS, "set", ""):
         return "Named phases not ruled out"
     has_unit = column.part in ("", "low", "high")
-    return label(column.target, units[column.target] if has_unit else "") + _PARTS.get(column.part, "")
+    return label(column.target, units.get(column.target) if has_unit else "") + _PARTS.get(column.part, "")
 
 
 def with_unit(words: str, unit: str) -> str:

@@ -37,6 +37,7 @@ def _mismatch(model: Model, report: dict[str, Any], sample: Samples) -> float:
 def _in_words(model: Model, report: dict[str, Any]) -> str:
     value = report[model.target]
     text = str(report.get("label", value)) if model.classes else measure(value, model.unit)
+    text += " or more" * bool(report.get("stopped"))
     names = dict.fromkeys([*(condition.name for condition in model.conditions), "processing"])
     details = [condition_in_words(name, report[name]) for name in names if pd.notna(report.get(name))]
     details += ["model-labelled"] * (report.get("source") == MODEL_EXTRACTED)

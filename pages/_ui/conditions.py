@@ -35,7 +35,8 @@ def distinct(conditions: Iterable[Condition]) -> list[Condition]:
     for condition in conditions:
         first = found.get(condition.name, condition)
         found[condition.name] = replace(first, levels=list(dict.fromkeys([*first.levels, *condition.levels])))
-    return [condition for condition in found.values() if condition.varies]
+    varying = [condition for condition in found.values() if condition.varies]
+    return sorted(varying, key=lambda condition: condition.name != "temperature")
 
 
 def pick_conditions(conditions: Sequence[Condition], like: str | None = None) -> dict[str, Any]:

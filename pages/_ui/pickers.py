@@ -9,6 +9,7 @@ from heacore.chemistry.phases import FORMS
 from heacore.data import reference
 from heacore.data.dataset import Dataset
 from heacore.data.filters import Wanted, span_filter
+from heacore.data.properties import PROPERTIES
 from heacore.data.target import could_be_classes, forms_column
 from heacore.design.criteria import Criteria
 from heacore.errors import InputError
@@ -28,7 +29,7 @@ _INGOT = 20.0, 0.01, 1e6  # Grams: usual, least and most.
 _RECOGNISED = {
     "phase": "Phase class (SS, IM, AM, SS+IM)",
     "structure": "Structure",
-    "hardness": "Hardness (HV)",
+    **{name: label(name) for name in PROPERTIES},
     FORMS: "Named phases (Laves, σ, B2, L1₂)",
 }
 
@@ -156,7 +157,7 @@ def trained_runs() -> dict[str, Run]:
 
 def pick_model(title: str = "Model", key: str = "model", default: str = BUILT_IN) -> str:
     """Return a run's id, or `BUILT_IN`. A search can be linked to, as it keeps the models that it used."""
-    labels = {BUILT_IN: "Built-in, as-cast"} | {
+    labels = {BUILT_IN: "Built-in"} | {
         run.id: f"{run.name} · {run.started}" for run in trained_runs().values()
     }
     linked = Run.saved().get(state.recall_one(key))

@@ -9,18 +9,19 @@ import streamlit as st
 
 import heacore
 from heacore.chemistry.alloys import Alloys
+from heacore.chemistry.melt import melt_warnings
 from heacore.chemistry.phases import PHASE_WORDS
 from heacore.data.dataset import Dataset, yours
 from heacore.data.properties import measure
 from heacore.data.samples import Given, Samples
-from heacore.design.risks import main_risks
+from heacore.design.risks import main_risk
+from heacore.model.mechanical import UNBROKEN, DuctilityOutput
 from heacore.model.model import Model
 from heacore.model.prediction import SET_SEPARATOR, Prediction
 from heacore.model.result import Result
-from heacore.model.stability import Stability
 from heacore.workbench.charts.chart import PALETTE, styles
 from heacore.workbench.export.tables import brief
-from heacore.workbench.labels import unitless_label
+from heacore.workbench.labels import condition_in_words, unitless_label
 from heacore.workbench.reports import reports_in_words
 from heacore.workbench.workspace.runs import Run
 from pages._ui.conditions import pick_conditions
@@ -30,7 +31,8 @@ from pages._ui.runs import show_result
 from pages._ui.upload import read_inbox, receive, show_reading
 
 MAX_METERS = 5
-MAX_REPORTS = 3  # Of each model, in the banner.
+MAX_REPORTS = 3  # Of each model, in the banner; of each built-in property, one.
+FIRST_CARDS = ("phase", "yield_strength", "hardness")
 
 
 def _meters(prediction: Prediction) -> str:
@@ -56,17 +58,23 @@ def _card(model: Model, samples: Samples, caption: str) -> str:
             lines = []
         lines += [f"Pinned alloy: {text}" for text in pinned]
     else:
+        if isinstance(model.output, DuctilityOutput) and prediction.value[0] == UNBROKEN:
+            headline += " or more"
         low, high = (end[0] for end in prediction.interval)
         lines = [f"90% interval: {measure(low)} to {measure(high, model.unit)}"]
         lines += [
-            f"Pinned alloy: {text} ({-np.diff(prediction.value)[0]:+.3g} from there)" for text in pinned
+            f"Pinned alloy: {text} ({np.subtract(*prediction.value):+.3g} from there)" for text in pinned
+        ]
+        lines += [
+            f"Chance of {name.replace('_', ' ')}%: {p[0]:.0%}" for name, p in prediction.probabilities.items()
         ]
         lines += ["Within the measured data."] * bool(prediction.in_domain[0])
     details = "".join(f"<p>{escape(line)}</p>" for line in lines)
     details += _meters(prediction) if model.classes else ""
     if reason := prediction.reason[0]:
         details += _notice("Outside the data.", reason)
-    title = escape(f"{unitless_label(model.target)} {caption}")
+    taken = ", ".join(condition_in_words(c.name, c.values(samples)[0]) for c in model.conditions)
+    title = escape(f"{unitless_label(model.target)} {caption}" + f" · {taken}" * bool(taken))
     return f"<div class='card'><p>{title}</p><b>{escape(headline)}</b>{details}</div>"
 
 
@@ -80,13 +88,22 @@ def prediction_cards(models: Mapping[Model, str], pinned: Alloys | None, sample:
         text
         for model in models
         if not model.training.is_forms
-        for text in reports_in_words(model, sample)[:MAX_REPORTS]
+        for text in reports_in_words(model, sample)[
+            : 1 if model.card.builtin and not model.classes else MAX_REPORTS
+        ]
     )
     banner = _notice("This alloy has been measured:", "; ".join(measured)) if measured else ""
     if builtin := [model for model in models if model.card.builtin]:
-        banner += _notice("Main risk:", main_risks(Stability(sample), builtin)[0], "risk")
+        warnings = [
+            main_risk(sample, builtin),
+            *(f"In melting, {text}" for text in melt_warnings(sample.alloys) if text),
+        ]
+        banner = _notice("Main risk:", ". ".join(warnings) + ".", "risk") + banner
     samples = sample if pinned is None else sample.for_alloys(Alloys.concat(sample.alloys, pinned))
-    cards = "".join(_card(model, samples, caption) for model, caption in models.items())
+    order = sorted(
+        models, key=lambda m: FIRST_CARDS.index(m.target) if m.target in FIRST_CARDS else len(FIRST_CARDS)
+    )
+    cards = "".join(_card(model, samples, models[model]) for model in order)
     return f"{banner}<div class='cards'>{cards}</div>"
 
 

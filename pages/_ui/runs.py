@@ -6,8 +6,11 @@ from typing import Any
 
 import streamlit as st
 
-from heacore.design.criteria import Criteria
+from heacore.data.samples import Samples
+from heacore.design.quantities import Quantity
 from heacore.design.screening import Screening
+from heacore.design.summary import Basis
+from heacore.model.builtin import resolve_models
 from heacore.model.result import Result
 from heacore.results import load_result
 from heacore.workbench.charts.chart import safe_name
@@ -78,9 +81,12 @@ def _links(run: Run, result: Result) -> dict[str, Any]:
     """Return what opens a search's rows with its own numbers; nothing if its models did not come with it."""
     if not isinstance(result, Screening):
         return {}
-    is_builtin = result.basis.models.items() <= Criteria.of([], ["Fe"]).basis.models.items()
+    is_builtin = (
+        result.basis.models.items() <= Basis.of(resolve_models(None), Samples.of("Fe")).models.items()
+    )
     model = run.id if run.model_folders else BUILT_IN if is_builtin else ""
-    return {"model": model, "conditions": result.basis.conditions}
+    leading = Quantity.split(next(iter(result.aims.objectives)))
+    return {"model": model, "conditions": result.basis.conditions | leading.conditions}
 
 
 def _show_section(section: Section, run: Run, result: Result) -> None:

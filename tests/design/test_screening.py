@@ -172,3 +172,33 @@ def test_findings_name_the_edge_of_the_data_and_unknown_elements():
     table = heacore.screen("Ti,V,Nb,Gd", require=["phase_p_SS>=0.6"], step=10)
     assert not table.formula.str.contains("Gd").any()
     assert "no computed energies for Gd" in " ".join(table.attrs["findings"])
+
+
+def test_goals_have_their_own_temperatures_and_elements_can_be_summed():
+    table = heacore.screen(
+        "Ti,V,Nb,Mo,Zr",
+        step=10,
+        maximize="specific_strength@1000",
+        require=["ductility@RT@tension>=5", "ti + zr <= 40", "cost<=60"],
+        prices={"V": 30},
+        extrapolate=True,
+        spacing=0,
+    )
+    hot = heacore.predict(table.formula, temperature=1000).yield_strength
+    assert table["specific_strength@1000"].tolist() == pytest.approx((hot / table.density).tolist())
+    assert table["specific_strength@1000"].is_monotonic_decreasing
+    assert heacore.predict(table.formula, test="tension").ductility.min() >= 5
+    assert heacore.fractions(table.formula).filter(["Ti", "Zr"]).sum(axis=1).max() <= 0.4 + 1e-9
+    assert table.cost.max() <= 60 < heacore.describe(table.formula).cost.max()
+
+
+def test_a_temperature_that_a_column_cannot_have_is_refused():
+    with pytest.raises(InputError, match="hardness does not depend on temperature"):
+        heacore.screen(PALETTE, maximize="hardness@800")
+
+
+def test_measured_alloys_stand_beside_the_front():
+    result = search(Space.of("Mo,Nb,Ta,W", 4, 10), maximize=["yield_strength@1000"])
+    senkov = result.measured.set_index("formula").loc["Mo25Nb25Ta25W25"]
+    assert (senkov["yield_strength@1000"], senkov.in_palette) == (548, True)
+    assert "Measured, this palette" in heacore.report_html(result)

@@ -177,7 +177,7 @@ def test_built_in_example_has_seven_reduced_activation_alloys():
     source, target = heacore.split_dataset(
         heacore.reference_dataset("Hardness, any processing"), reduced_activation=True
     )
-    assert (len(source), len(target)) == (410, 7)
+    assert (len(source), len(target)) == (405, 7)
 
 
 @pytest.mark.parametrize(

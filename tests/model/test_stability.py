@@ -10,9 +10,9 @@ import heacore
 from benchmarks.common import random_formulas
 from benchmarks.stability import calibration
 from heacore.chemistry.alloys import Alloys
-from heacore.chemistry.energies import EnergyTable, energy_table
+from heacore.chemistry.energies import BOLTZMANN, EnergyTable, energy_table
 from heacore.chemistry.phases import LATTICES, NAMED
-from heacore.chemistry.thermodynamics import BOLTZMANN, COMPETITORS, GAP, driving_forces
+from heacore.chemistry.thermodynamics import COMPETITORS, GAP, driving_forces
 from heacore.model.casting import EVEN_ODDS, ODDS_SCALE
 from heacore.model.stability import TOLERANCE
 
@@ -47,6 +47,14 @@ def test_known_second_phases(formula, rival):
     predicted = heacore.predict(formula).iloc[0]
     assert predicted.structure not in LATTICES
     assert predicted.forms == (rival if rival in NAMED else "none")
+
+
+@pytest.mark.parametrize(
+    ("formula", "stable"),
+    [("Fe65Cr15Ni20", True), ("Fe65Cr15Mn20", False), ("Fe-25Cr-20Ni", False), ("Ti20V15Cr35W30", False)],
+)
+def test_steels_and_chromium_tungsten_alloys_at_700_degrees(formula, stable):
+    assert heacore.stability(formula, 700).stable[0] == stable
 
 
 def test_cantors_alloy_decomposes_when_aged_and_melts():
@@ -125,7 +133,7 @@ def test_sets_widen_far_from_the_data():
         np.mean(
             [
                 text.count("|")
-                for text in model.output.prediction("", raw, np.full(len(raw), far), raw[:, 0]).sets
+                for text in model.output.prediction("", raw, np.full((len(raw), 2), far), raw[:, 0]).sets
             ]
         )
         for far in (0, 0.3, 0.6)

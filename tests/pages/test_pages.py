@@ -6,14 +6,16 @@ from streamlit.testing.v1 import AppTest
 
 import heacore
 from heacore.workbench.views import sections
+from heacore.workbench.workspace.prices import save_prices
 from heacore.workbench.workspace.runs import Run
 from heacore.workbench.workspace.uploads import Upload
 from pages._ui import plain
 from scripts.browser import ROOT
 
 TABS = {
-    "what_if": "Sweep; Map; Nearest measured; Descriptors and rules; Weigh out; Many alloys; Model cards",
+    "what_if": "Sweep; Against temperature; Stability; Map; Nearest measured; Descriptors and rules; Weigh out; Many alloys; Model cards",
     "design": "Search a space; Next experiments",
+    "data": "Charts; Table; Search the literature",
     "explain": "One alloy; Whole model",
     "runs": "Open; Compare; Import; History library; Deleted",
 }
@@ -154,3 +156,22 @@ def test_what_if_offers_a_models_conditions_and_sweeps_them(hardness):
     assert "**Hardness against test temperature**" in [text.value for text in app.markdown]
     app = open_page("design", own_models=run.id, at_temperature="600", step="10")
     assert not app.error
+
+
+@pytest.mark.parametrize(
+    ("example", "goal", "limit"),
+    [
+        (0, {"maximize": ["yield_strength@800"], "stable_at": 800}, "W >= 30"),
+        (1, {"maximize": ["yield_strength@1000"], "minimize": []}, "ductility_p_over_10 >= 0.6"),
+        (2, {"minimize": ["cost"], "forbid": ["sigma"], "stable_at": 700}, "Cr+Mn <= 35"),
+    ],
+)
+def test_each_example_states_its_problem_in_two_clicks(unlaunched, example, goal, limit):
+    save_prices({"Cr": 12})
+    app = open_page("design")
+    app.button[example].click().run()
+    labelled(app.button, "Search").click().run()
+    (run,) = Run.saved().values()
+    arguments = run.spec["arguments"]
+    assert {name: arguments[name] for name in goal} == goal
+    assert (limit in arguments["require"], arguments["prices"]) == (True, {"Cr": 12})

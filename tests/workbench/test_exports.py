@@ -182,12 +182,12 @@ def test_tables_show_significant_figures(values, first):
 
 def test_a_report_says_its_filter_and_the_users_own_unit(hardness):
     table = hardness.table.assign(
-        density=heacore.describe(hardness.table.formula).density * 1000, oven=[20, 800] * 55
+        density=heacore.describe(hardness.table.formula).density * 1000, oven=[20, 800] * 54
     )
     result = heacore.train(heacore.Dataset.of(table).where({"oven": "500..900"}), "density")
     html = heacore.report_html(result)
     assert "<h1>Model of density on Table, where oven is 500 to 900</h1>" in html
-    assert "55 rows of Table, where oven is 500 to 900" in methods(result)[0]
+    assert "54 rows of Table, where oven is 500 to 900" in methods(result)[0]
     assert "g/cm³" not in html
 
 

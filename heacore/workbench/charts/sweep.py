@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from heacore.design.sweeps import MODEL_LABELLED
+from heacore.design.sweeps import MODEL_LABELLED, OTHERWISE
 from heacore.model.prediction import Prediction
-from heacore.workbench.charts.chart import BLUE, INK, Axis, Chart, Series, styles
+from heacore.workbench.charts.chart import BLUE, INK, RED, Axis, Chart, Series, styles
 from heacore.workbench.labels import in_sentence, label, unitless_label
 
 Columns = dict[str, np.ndarray]
@@ -32,7 +32,7 @@ def sweep(table: pd.DataFrame, target: str, unit: str, along: str, current: floa
     prediction = Prediction.from_columns(target, line)
     x = line[along]
     note = ""
-    if prediction.probabilities:
+    if not prediction.interval:
         note = "Marks: measured" + "; hollow: model-labelled" * (MODEL_LABELLED in marks["kind"])
         series = list(_probabilities(prediction, x, marks, along))
         axis = Axis("Probability", limits=(-0.07, 1.16))
@@ -42,7 +42,7 @@ def sweep(table: pd.DataFrame, target: str, unit: str, along: str, current: floa
         series = [
             Series("band", x, prediction.value, "90% interval", BLUE, low, high, opacity=0.18),
             Series("line", x, prediction.value, "Predicted", BLUE, text=line["formula"]),
-            Series("points", marks[along], marks[target], "Measured", INK, text=marks["formula"]),
+            *_measured(marks, along, target),
         ]
         axis = Axis(label(target, unit))
         extent = (float(low.min()), float(high.max()))
@@ -57,6 +57,23 @@ def sweep(table: pd.DataFrame, target: str, unit: str, along: str, current: floa
     return Chart(
         title, series, table, Axis(across, limits=(x[0] - margin, x[-1] + margin)), axis, legend_title=note
     )
+
+
+def _measured(marks: Columns, along: str, target: str) -> Iterator[Series]:
+    for name, hollow in (("Measured", False), ("Measured, other route or test", True)):
+        if (rows := (marks["kind"] == OTHERWISE) == hollow).any():
+            x, y, text = (marks[column][rows] for column in (along, target, "formula"))
+            yield Series("points", x, y, name, INK, text=text, hollow=hollow)
+
+
+def with_pinned(chart: Chart, table: pd.DataFrame, target: str, along: str) -> Chart:
+    """Add a second alloy's line to a sweep."""
+    line = table[table.kind == "predicted"].assign(kind="pinned alloy")
+    series = [
+        *chart.series,
+        Series("line", line[along], line[target], "Pinned alloy", RED, text=line.formula),
+    ]
+    return replace(chart, series=series, data=pd.concat([chart.data, line], ignore_index=True))
 
 
 def _probabilities(prediction: Prediction, x: np.ndarray, marks: Columns, along: str) -> Iterator[Series]:

@@ -59,9 +59,7 @@ def ternary(table: pd.DataFrame, target: str, unit: str) -> Chart:
     prediction = Prediction.from_columns(target, cells)
     divisions = np.sqrt(len(cells))
     classes = (
-        list(dict.fromkeys([*prediction.probabilities, *prediction.value]))
-        if prediction.probabilities
-        else []
+        list(dict.fromkeys([*prediction.probabilities, *prediction.value])) if not prediction.interval else []
     )
     by_class = [(name, style, cells[target] == name) for name, style in styles(classes).items()]
     series = [

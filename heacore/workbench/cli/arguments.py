@@ -89,6 +89,28 @@ def _conditions() -> argparse.ArgumentParser:
     return parser
 
 
+def _price(text: str) -> tuple[str, float]:
+    element, price = _pair(text)
+    return element, float(price)
+
+
+def _pricing() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(add_help=False)
+    hint = "USD/kg, in place of the listed price or the one saved on the Design page"
+    parser.add_argument("--price", type=_price, **_REPEATED, metavar="V=30", help=hint)
+    return parser
+
+
+def _add_report_options(add: Any) -> None:
+    add("--elements", default="", metavar="Nb,Ti", help="the alloy holds all of these")
+    add("--within", default="", metavar="Nb,Ti,V,Zr", help="and none but these")
+    add("--phases", type=_list, default=[], metavar="BCC,Laves")
+    add("--properties", type=_list, default=[], metavar="yield_strength", help="those that were measured")
+    add("--temperature", metavar="800..1000", help="in °C")
+    add("--processing", type=_list, metavar="ROUTE")
+    add("--test", metavar="TYPE")
+
+
 def _saving() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(add_help=False)
     parser.add_argument("--overwrite", action="store_true", help="replace a run that --out holds already")
@@ -104,8 +126,15 @@ def _add_screen_options(add: Any) -> None:
     add("--required", default="", metavar="Ti,V", help="elements that every alloy holds")
     add("--activation", metavar="PRESET", help="common, strict or shallow-burial")
     for flag in ("--maximize", "--minimize"):
-        add(flag, type=_list, action="extend", default=[], metavar="COLUMN")
-    add("--require", **_REPEATED, metavar="CONSTRAINT", help="such as phase_p_SS>=0.6")
+        add(
+            flag,
+            type=_list,
+            action="extend",
+            default=[],
+            metavar="COLUMN",
+            help="such as yield_strength@1000",
+        )
+    add("--require", **_REPEATED, metavar="CONSTRAINT", help="such as phase_p_SS>=0.6 or Cr+Mn<=35")
     add(
         "--stable",
         action=argparse.BooleanOptionalAction,
@@ -130,7 +159,7 @@ def _add_screen_options(add: Any) -> None:
 
 
 def build_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser("heacore", description="Phases and hardness of high-entropy alloys.")
+    parser = argparse.ArgumentParser("heacore", description="Phases and properties of high-entropy alloys.")
     parser.add_argument("--version", action="version", version=heacore.__version__)
     commands = parser.add_subparsers(dest="command", required=True)
     reading, learning, saving, conditions = _reading(), _learning(), _saving(), _conditions()
@@ -141,7 +170,7 @@ def build_parser() -> argparse.ArgumentParser:
     command("app", "Open the dashboard.")("--port", type=int)
     command("read", "Show how a file is read.", reading)("file")
     inputs = {"nargs": "+", "metavar": "INPUT", "help": "a formula or a file"}
-    command("describe", "Compute descriptors.", reading)("inputs", **inputs)
+    command("describe", "Compute descriptors and cost.", _pricing(), reading)("inputs", **inputs)
     add = command("predict", "Predict with the built-in models, or with yours.", conditions, reading)
     add("inputs", **inputs)
     add("--model", action="append", metavar="DIR")
@@ -159,7 +188,8 @@ def build_parser() -> argparse.ArgumentParser:
     add("target_file")
     add("--target-column", metavar="COLUMN", help="the property's column in the target file, if it differs")
     add("--holdouts", type=int, metavar="N", help="repeats of the regressor comparison; 0 skips it")
-    _add_screen_options(command("screen", "Search a composition space.", conditions, saving))
+    _add_screen_options(command("screen", "Search a composition space.", conditions, _pricing(), saving))
+    _add_report_options(command("literature", "Search the packaged reports."))
     add = command("suggest", "Propose the next alloys to melt.", conditions, reading)
     add("file")
     add("--target", required=True, metavar="COLUMN")

@@ -15,6 +15,7 @@ from heacore.data.samples import Samples
 from heacore.errors import InputError
 from heacore.files import write_files
 from heacore.workbench.cli.console import alloys, dataset, run, say, say_if_built_in, say_rejected
+from heacore.workbench.workspace.prices import saved_prices
 
 if TYPE_CHECKING:
     from heacore.model.result import Result
@@ -46,8 +47,18 @@ def _for_each_alloy(arguments: Namespace, compute: Callable[[Dataset], pd.DataFr
     return pd.concat(tables, ignore_index=True)
 
 
+def _prices(arguments: Namespace) -> dict[str, float]:
+    return saved_prices() | dict(arguments.price)
+
+
+def _literature(arguments: Namespace) -> pd.DataFrame:
+    return heacore.find_reports(
+        **_given(arguments, "elements within phases properties temperature processing test")
+    ).table
+
+
 def _describe(arguments: Namespace) -> pd.DataFrame:
-    return _for_each_alloy(arguments, lambda data: heacore.describe(data))
+    return _for_each_alloy(arguments, lambda data: heacore.describe(data, _prices(arguments)))
 
 
 def _predict(arguments: Namespace) -> pd.DataFrame:
@@ -90,7 +101,9 @@ def _screen(arguments: Namespace) -> pd.DataFrame:
         arguments,
         "maximize minimize require stable stable_at forbid seek top spacing extrapolate model ingot",
     )
-    return run(search, arguments, space, **goals, **_conditions(arguments)).shortlist
+    return run(
+        search, arguments, space, **goals, prices=_prices(arguments), **_conditions(arguments)
+    ).shortlist
 
 
 def _suggest(arguments: Namespace) -> pd.DataFrame:
@@ -120,7 +133,7 @@ def _result(source: str) -> "Result":
     from heacore.model.builtin import resolve_models
 
     if is_alloy(source) and not Path(source).exists():
-        return alloy_summary(Samples.of(source), resolve_models(None))
+        return alloy_summary(Samples.of(source), resolve_models(None), prices=saved_prices())
     return heacore.load_result(source)
 
 
@@ -162,6 +175,7 @@ COMMANDS: dict[str, Callable[[Namespace], pd.DataFrame | None]] = {
     "train": _train,
     "adapt": _adapt,
     "screen": _screen,
+    "literature": _literature,
     "suggest": _suggest,
     "explain": _explain,
     **dict.fromkeys(("report", "figures", "export"), _write),

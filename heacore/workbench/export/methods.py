@@ -13,6 +13,8 @@ REFERENCES = {
     "sklearn": "Pedregosa et al., J. Mach. Learn. Res. 12, 2825 (2011).",
     "shap": "Lundberg and Lee, Advances in Neural Information Processing Systems 30 (2017).",
     "sevennet": "Park, Kim, Hwang and Han, J. Chem. Theory Comput. 20, 4857 (2024).",
+    "varvenne": "Varvenne, Luque and Curtin, Acta Mater. 118, 164 (2016).",
+    "maresca": "Maresca and Curtin, Acta Mater. 182, 235 (2020).",
     "borg": "Borg et al., Sci. Data 7, 430 (2020). doi:10.1038/s41597-020-00768-9",
     "peivaste": "Peivaste et al., Sci. Rep. 13, 22556 (2023).",
     "pei": "Pei et al., npj Comput. Mater. 6, 50 (2020). doi:10.1038/s41524-020-0308-7",

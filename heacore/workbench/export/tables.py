@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from heacore.data.conditions import STANDARD
+from heacore.design.quantities import SPECIFIC_STRENGTH, Quantity
 from heacore.model.prediction import Column
 from heacore.workbench.labels import column_label, in_sentence, label
 
@@ -53,8 +54,10 @@ def headings(table: pd.DataFrame, units: Mapping[str, str]) -> dict[str, str]:
 
 
 def _heading(name: str, table: pd.DataFrame, units: Mapping[str, str]) -> str:
-    if column := Column.parse(name, units):
-        is_beside_its_value = column.part in ("low", "high") and column.target in table
+    quantity = Quantity.split(name)
+    if column := Column.parse(quantity.column, [*units, SPECIFIC_STRENGTH]):
+        value = quantity._replace(column=column.target).name
+        is_beside_its_value = column.part in ("low", "high") and value in table
         return (
             {"low": "90% from", "high": "90% to"}[column.part]
             if is_beside_its_value

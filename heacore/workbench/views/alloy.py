@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from heacore.design.summary import AlloySummary
 from heacore.model.stability import CAVEAT
 from heacore.workbench.charts.stability import driving_force
-from heacore.workbench.charts.sweep import element_sweep
+from heacore.workbench.charts.sweep import element_sweep, sweep
 from heacore.workbench.labels import label
 from heacore.workbench.views.view import Section, View, at_conditions, builtin_credit
 
@@ -20,6 +20,16 @@ def _sections(result: AlloySummary) -> Iterator[Section]:
         if target in result.sweep:
             charts.append(
                 element_sweep(result.sweep[target], target, unit, result.swept_element, result.swept_at)
+            )
+        if target in result.heating:
+            charts.append(
+                sweep(
+                    result.heating[target],
+                    target,
+                    unit,
+                    "temperature",
+                    result.basis.conditions["temperature"],
+                )
             )
         evidence = {
             "Nearest measured alloys": result.nearest[target],

@@ -6,19 +6,22 @@ from typing import Any
 
 import pandas as pd
 
+from heacore.chemistry.melt import PRICE_SOURCE
 from heacore.design.goals import STABILITY_CHECK
+from heacore.design.quantities import Quantity
 from heacore.design.screening import Aims, Screening, search
 from heacore.design.space import Space
 from heacore.design.summary import Basis
 from heacore.model.prediction import Column
 from heacore.model.stability import CAVEAT
 from heacore.workbench.charts import basic
-from heacore.workbench.charts.chart import BLUE, GREY, INK, RED, Axis, Chart, Series
+from heacore.workbench.charts.chart import BLUE, GREEN, GREY, INK, ORANGE, RED, Axis, Chart, Series
 from heacore.workbench.labels import column_label, in_sentence
 from heacore.workbench.views.view import Section, View, at_conditions, builtin_credit
 
 _FIRST_COLUMNS = (
     "main_risk",
+    "melt_warning",
     "structure",
     Column("phase", "p", "SS").name,
     "stable_above",
@@ -42,16 +45,26 @@ def _goals(space: Space, aims: Aims, basis: Basis) -> str:
     )
     require = [text for text in aims.require if text != STABILITY_CHECK[0].text]
     limits = ", ".join([*require, *limits_in_words(space)])
-    return objectives + at_conditions(basis.conditions) + f", subject to {limits}" * bool(limits)
+    conditions = at_conditions(basis.conditions)
+    if any(Quantity.split(name).at for name in [*aims.objectives, *aims.limited]):
+        conditions = f" (unless stated,{conditions})"
+    return objectives + conditions + f", subject to {limits}" * bool(limits)
 
 
 def heading(space: Space, aims: Aims, basis: Basis) -> str:
     return f"Search of {'-'.join(space.searched)} for {_goals(space, aims, basis)}"
 
 
+def _in_view(measured: pd.DataFrame, candidates: pd.DataFrame) -> pd.DataFrame:
+    """Drop measured alloys so far from the candidates that they would squeeze them into a corner."""
+    low, high = candidates.min(), candidates.max()
+    points = measured[candidates.columns]
+    return measured[((points >= 2 * low - high) & (points <= 2 * high - low)).all(axis=1)]
+
+
 def _pareto(result: Screening) -> Chart:
     front, sample = result.front, result.sample
-    y, x = list(dict.fromkeys([*result.aims.objectives, "density", "melting_point"]))[:2]
+    y, x = result.aims.axes
     if not result.extrapolate and front.in_domain.any():
         front = front[front.in_domain]
     layers = {
@@ -60,9 +73,13 @@ def _pareto(result: Screening) -> Chart:
         "Pareto front": (basic.thinned(front), RED, 1),
         "Shortlist": (result.shortlist.head(100), INK, 1.5),
     }
+    if result.measured is not None:
+        near = _in_view(result.measured, pd.concat([sample, front, result.shortlist])[[x, y]])
+        layers["Measured, other elements"] = near[~near.in_palette], ORANGE, 0.8
+        layers["Measured, this palette"] = near[near.in_palette], GREEN, 1.3
     series, data = [], []
     for name, (rows, style, size) in layers.items():
-        looks: dict[str, Any] = {"size": size, "opacity": min(size, 1), "hollow": style == INK}
+        looks: dict[str, Any] = {"size": size, "opacity": min(size, 1), "hollow": style in (INK, ORANGE)}
         series.append(Series("points", rows[x], rows[y], name, style, text=rows.formula, **looks))
         data.append(rows[["formula", x, y]].assign(layer=name))
     across, up = (Axis(column_label(name, result.units)) for name in (x, y))
@@ -72,10 +89,13 @@ def _pareto(result: Screening) -> Chart:
 def _candidates(result: Screening, title: str, caption: str, table: pd.DataFrame) -> Section:
     """Show the columns that a reader needs first; the download has them all."""
     numeric = [target for target in result.units if Column(target, "low").name in table]
+    stated = [*result.aims.objectives, *result.aims.limited]
+    named = [Quantity.split(name).column for name in stated]
+    unstated = [
+        target for target in numeric if not any(name.startswith((target, "specific")) for name in named)
+    ]
     values = [
-        Column(name, part).name
-        for name in [*result.aims.objectives, *numeric]
-        for part in ("", "low", "high")
+        Quantity.split(name).part(part) for name in [*stated, *unstated] for part in ("", "low", "high")
     ]
     wanted = ["formula", *values, *_FIRST_COLUMNS, "nearest_distance", *table.filter(like="nearest_")]
     return Section(title, caption, tables={title: table.filter(dict.fromkeys(wanted))}, fuller={title: table})
@@ -111,13 +131,20 @@ def _sections(result: Screening) -> Iterator[Section]:
         yield Section("Constraints", caption, tables={"Constraints": result.constraints})
 
 
+def _priced(aims: Aims) -> str:
+    own = ", ".join(f"{symbol} {price:g}" for symbol, price in aims.prices.items())
+    text = f" Prices are from {PRICE_SOURCE}{f', except {own} USD/kg' * bool(own)}."
+    return text * ("cost" in [*aims.objectives, *aims.limited])
+
+
 def _methods(result: Screening) -> str:
     space = result.space
     return (
         f"All {result.candidates:,} compositions of {space.count[0]} to {space.count[1]} elements from "
         f"{', '.join(space.searched)} on a {space.step:g} at% grid were evaluated for the "
         f"{_goals(space, result.aims, result.basis)}. Candidates outside the measured data were ranked "
-        f"{'together with' if result.extrapolate else 'after'} the others.{builtin_credit(result.basis)}"
+        f"{'together with' if result.extrapolate else 'after'} the others.{_priced(result.aims)}"
+        f"{builtin_credit(result.basis)}"
     )
 
 

@@ -58,7 +58,10 @@ def preset_mark(preset: str) -> str:
 
 def at_conditions(conditions: Mapping[str, Any]) -> str:
     """Such as " at 800 °C, cast, grain size 20"; nothing if there are none."""
-    words = [condition_in_words(name, value) for name, value in conditions.items()]
+    words = [
+        condition_in_words(name, value)
+        for name, value in sorted(conditions.items(), key=lambda item: item[0] != "temperature")
+    ]
     return (
         f" at {', '.join(words)}"
         if "temperature" in conditions
@@ -71,4 +74,6 @@ def builtin_credit(basis: Basis) -> str:
         " The built-in models learn from public compilations [borg] [peivaste] [pei] [chizhevskiy], and "
         "phases are weighed against driving forces computed with an interatomic potential [sevennet]."
     )
+    if "yield_strength" in basis.models:
+        credit += " Yield strength starts from solid-solution theory [varvenne] [maresca]."
     return credit if basis.builtin else ""
