@@ -27,7 +27,6 @@ from heacore.data.samples import Samples
 from heacore.data.target import Target
 from heacore.learn.baselines import baselines
 from heacore.learn.scoring import FOREST
-from heacore.methods.amwo.history import seeded_library
 from heacore.model.builtin import builtin_model
 from heacore.model.prediction import SET_SEPARATOR, Prediction
 from heacore.stats import class_scores, grouped_folds
@@ -127,13 +126,6 @@ def user_files() -> Iterator[Row]:
     cast = outside("phase_miracle.csv", where={"Processing Condition": "AC"})
     yield _five_folds("Miracle, as-cast", cast, 3)
     yield _five_folds("Three classes", outside("phase_three_class.csv"), 3)
-
-
-def mtl_amwo() -> Iterator[Row]:
-    """MTL-AMWO with its seeded history on bulk alloys of 5–7 elements: five folds, three seeds."""
-    for preset in ("default", "as-published"):
-        data = reference.reference_dataset("Phases, 5–7 elements")
-        yield _five_folds(preset, data, 3, method="mtl-amwo", preset=preset, history=seeded_library())
 
 
 def _errors(observed: np.ndarray, ours: Prediction, **others: np.ndarray) -> pd.DataFrame:
@@ -244,7 +236,6 @@ if __name__ == "__main__":
         phase4,
         bulk_phases,
         user_files,
-        mtl_amwo,
         borg_properties,
         outside_structure,
         published_descriptors,

@@ -16,6 +16,7 @@ from heacore.data.target import Target
 from heacore.learn.scoring import FOREST
 from heacore.methods.amwo.history import seeded_library
 from heacore.methods.amwo.optimizers import AdaptiveWalrus
+from heacore.methods.amwo.result import EnsembleSearch
 from heacore.methods.amwo.search import METHODS, Method
 from heacore.methods.amwo.settings import PRESETS
 from heacore.methods.amwo.tables import ALL_ALLOYS
@@ -26,6 +27,7 @@ from heacore.workbench.charts import basic, data
 from heacore.workbench.views import amwo
 
 NO_TRANSFER, PLAIN_PEAKS = "AMWO without transfer", "AMWO with plain density peaks"
+BALANCED_TEST, OWN_FITNESS = "balanced test rows (leaks their labels)", "final fitness (no test score)"
 RIVALS = METHODS | {
     NO_TRANSFER: Method(AdaptiveWalrus, transfer=False),
     PLAIN_PEAKS: Method(AdaptiveWalrus, cluster=density_peaks),
@@ -40,6 +42,16 @@ ABLATIONS = {
 }
 
 
+def _by_the_papers_protocol(result: EnsembleSearch) -> dict[str, float]:
+    """Return MTL-AMWO's accuracy on test rows undersampled by their labels, and the fitness that it saw."""
+    classes = result.held_out.groupby("observed")
+    balanced = classes.sample(classes.size().min(), random_state=0)
+    return {
+        BALANCED_TEST: (balanced.observed == balanced.predicted).mean(),
+        OWN_FITNESS: result.convergence.query("method == 'MTL-AMWO'").best.max(),
+    }
+
+
 def one_fold(name: str, preset: str, repeat: int, fold: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     target = Target.of(reference.reference_dataset(name), "phase").without_rare_classes()
     test = grouped_folds(target.data.alloys.groups(), 5, repeat, target.observed)[fold][1]
@@ -48,7 +60,8 @@ def one_fold(name: str, preset: str, repeat: int, fold: int) -> tuple[pd.DataFra
         target, settings, seeded_library(), seed=5 * repeat + fold, test=test, methods=RIVALS
     )
     keys = {"dataset": name, "repeat": repeat, "fold": fold, "transferred": bool(result.transfer.replaced[0])}
-    return result.by_components.assign(**keys), result.convergence.assign(**keys)
+    leaky = _by_the_papers_protocol(result)
+    return result.by_components.assign(**keys, **leaky), result.convergence.assign(**keys)
 
 
 def ablations(scores: pd.DataFrame) -> pd.DataFrame:
@@ -84,6 +97,7 @@ def main() -> None:
     tables["mean accuracy by components"] = (
         by_repeat.groupby(["components", "model"], sort=False).mean().unstack(sort=False).reset_index()
     )
+    tables["protocol"] = scores.groupby("dataset")[[BALANCED_TEST, OWN_FITNESS]].mean().reset_index()
     tables["ablations"] = ablations(scores[scores.components == ALL_ALLOYS])
     for name, rows in curves[curves.method.isin(METHODS)].groupby("dataset"):
         dataset = reference.reference_dataset(name)
@@ -98,7 +112,12 @@ def main() -> None:
         }.items():
             charts[f"figure {number} {name}"] = draw(dataset)
     save(arguments.out, tables, charts)
-    for name in (f"accuracy, components {ALL_ALLOYS}", "mean accuracy by components", "ablations"):
+    for name in (
+        f"accuracy, components {ALL_ALLOYS}",
+        "mean accuracy by components",
+        "protocol",
+        "ablations",
+    ):
         show(tables[name])
         print()
     print(f"Transfer took place in {scores.transferred.mean():.0%} of the folds.")

@@ -24,8 +24,9 @@ _ADDED: dict[str, Document] = {
     "ClassOutput": {"reach": 0},
     "NumericOutput": {"stretch": 0, "aim": 0.9},
 }
-_AS_PUBLISHED = {
-    "mtl-amwo": {"inputs": "five", "bagging": "undersample", "fitness": "estimated", "rules": "printed"},
+_DEFAULT: dict[str, Document] = {"mtl-amwo": {"pool": "bags", "averaged": 1}, "adapt": {"learner": "trend"}}
+_AS_PUBLISHED: dict[str, Document] = {
+    "mtl-amwo": {"fitness": "estimated", "rules": "printed"},
     "adapt": {"inputs": "paper", "expressions": "free", "learner": "regressor"},
 }
 
@@ -68,6 +69,7 @@ def _model(old: Document) -> Document:
 
 
 def _settings(kind: str, settings: Document) -> Document:
+    settings |= _DEFAULT.get(kind, {})
     if kind in _AS_PUBLISHED and settings.pop("as_published"):
         settings |= {"preset": "as-published", **_AS_PUBLISHED[kind]}
     if kind == "explain":

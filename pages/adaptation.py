@@ -1,14 +1,20 @@
 """Symbolic-regression domain adaptation."""
 
+from functools import partial
+
 import streamlit as st
 
 from heacore.chemistry.elements import SYMBOLS
 from heacore.data.dataset import Dataset
 from heacore.data.target import Target
+from heacore.learn.auto import train_auto
 from heacore.learn.result import Problem
 from heacore.methods.adaptation.domains import matching_column, split_dataset
+from heacore.methods.adaptation.result import Adaptation
+from heacore.methods.adaptation.settings import USUAL_HOLDOUTS
+from heacore.model.result import Result
 from heacore.workbench.views.adaptation import heading
-from heacore.workbench.workspace.runs import list_runs
+from heacore.workbench.workspace.runs import Run, list_runs
 from pages import _ui as ui
 
 PURPOSE = (
@@ -61,26 +67,47 @@ def ask() -> None:
         st.caption(
             f"{len(source):,} source rows and {len(wanted):,} target rows, which need no measurements."
         )
-        preset = ui.pick_preset("Under a minute", "The paper's 300 searches: slow")
+        preset = ui.pick_preset("Seconds", "The paper's 300 searches and its comparison: most of an hour")
         with st.container(horizontal=True, vertical_alignment="bottom"):
             seed = ui.pick_seed()
-            hint = (
-                "The paper's Figure 5 and Table 3. It takes most of the time, and does not change the model."
-            )
-            holdouts = None if ui.check("Compare the seven regressors", "compare", True, help=hint) else 0
             if st.button("Start run", type="primary"):
                 title = heading(Problem.of(known, seed), wanted.name, preset)
-                options = {
-                    "target_column": column,
-                    "conditions": conditions,
-                    "seed": seed,
-                    "preset": preset,
-                    "holdouts": holdouts,
-                }
+                options = {"target_column": column, "conditions": conditions, "seed": seed, "preset": preset}
                 ui.start_run("adapt", title, {"source": source, "target": wanted}, target=name, **options)
+
+
+def use(run: Run, result: Adaptation) -> None:
+    """Open the recommended model in What if, training it first if it is a plain one."""
+    if rows := result.better_rows:
+        with st.spinner(f"Training '{result.recommended}'"):
+            run = Run.adopt(train_auto(rows, seed=result.problem.seed))
+    ui.state.remember("model", run.id)
+    st.switch_page("pages/what_if.py")
+
+
+def compare_regressors(run: Run) -> None:
+    inputs = {name: Dataset.load(run.folder / "inputs" / name) for name in ("source", "target")}
+    arguments = run.spec["arguments"] | {"holdouts": USUAL_HOLDOUTS}
+    ui.start_run("adapt", f"{run.name}, with seven regressors", inputs, **arguments)
+
+
+def show(run: Run, result: Result) -> None:
+    if isinstance(result, Adaptation):
+        with st.container(horizontal=True):
+            name = f"'{result.recommended}'" if result.recommended else "its model"
+            if st.button(f"Use {name} in What if", type="primary"):
+                use(run, result)
+            if result.regressors is None and (run.folder / "inputs").exists():
+                hint = "The paper's Figure 5 and Table 3, as a second run. It does not change the model."
+                st.button(
+                    "Compare the seven regressors",
+                    help=hint,
+                    on_click=ui.action(partial(compare_regressors, run)),
+                )
+    ui.result_with_predictions(run, result)
 
 
 with ui.page("Adaptation", PURPOSE):
     with ui.input_errors():
         ask()
-    ui.show_run(ui.pick_run(list_runs("adapt")), ui.result_with_predictions)
+    ui.show_run(ui.pick_run(list_runs("adapt")), show)

@@ -105,9 +105,10 @@ def choose_space(palette: list[str]) -> Space:
             for s in palette
         }
     space = Space.of(palette, count, step, ranges, required, activation_rule())
-    space.check_size()
     limits = "".join(f"; {ui.plain(words)}" for words in limits_in_words(space))
     st.info(f"**{space.size:,} candidates** of {', '.join(space.searched)}{limits}")
+    if not space.is_listable:
+        st.caption("That is too many to try them all, so AMWO will search among them.")
     return space
 
 

@@ -9,8 +9,8 @@ from heacore.workbench.workspace.runs import list_runs
 from pages import _ui as ui
 
 PURPOSE = (
-    "MTL-AMWO chooses an ensemble of decision trees with a walrus search that learns from earlier runs. "
-    "It races plain WO and DE."
+    "MTL-AMWO chooses an ensemble of learners with a walrus search that learns from earlier runs. "
+    "It races plain WO, DE and random search."
 )
 
 
@@ -29,8 +29,7 @@ def ask() -> None:
         conditions = ui.pick_condition_columns(dataset, name)
         target = Target.of(dataset, name, conditions, classes=True)
         preset = ui.pick_preset(
-            "Rich descriptors, large bags, measured fitness",
-            "The paper's settings and rules, without its leaks",
+            "Forests and kernels, out-of-bag fitness", "The paper's settings and rules, without its leaks"
         )
         rare = target.rare_classes()
         usable = not rare or may_skip(rare)

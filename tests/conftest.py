@@ -38,7 +38,7 @@ def hardness():
 
 @pytest.fixture(scope="session")
 def quick_phase():
-    return PhaseSettings(bags=8, slots=3, trees=2, meta_samples=40, population=12, iterations=14, repeats=2)
+    return PhaseSettings(bags=8, slots=3, trees=4, meta_samples=40, population=12, iterations=14, repeats=2)
 
 
 @pytest.fixture(scope="session")

@@ -1,12 +1,23 @@
 """Rank candidates, find their Pareto front, and pick a varied shortlist."""
 
+from typing import Protocol
+
 import numpy as np
 from moocore import is_nondominated
 
-from heacore.design.space import Space
+from heacore.chemistry.alloys import Alloys
 from heacore.model.domain import distances
 
 SHORTLIST_POOL = 50_000  # The shortlist is drawn from this many of the best candidates.
+
+
+class Numbered(Protocol):
+    """Candidates on a grid of `step` at%, known by their numbers."""
+
+    @property
+    def step(self) -> float: ...
+
+    def take(self, numbers: np.ndarray) -> Alloys: ...
 
 
 def rank(gains: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -16,7 +27,7 @@ def rank(gains: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.lexsort((-(gains @ (1 / np.where(span > 0, span, 1))), ~front)), front
 
 
-def varied(space: Space, numbers: np.ndarray, count: int, spacing: float) -> np.ndarray:
+def varied(space: Numbered, numbers: np.ndarray, count: int, spacing: float) -> np.ndarray:
     """Walk down a ranking, skipping candidates within `spacing` at% of one already chosen.
 
     If that leaves too few, the spacing is halved. Returns places in the ranking, in order.

@@ -1,4 +1,4 @@
-"""Search a whole composition space, in chunks, with the models that `predict` uses."""
+"""Search a composition space with the models that `predict` uses."""
 
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
@@ -17,24 +17,23 @@ from heacore.design.criteria import Criteria, under
 from heacore.design.goals import STABILITY_CHECK, Goals
 from heacore.design.landmarks import measured_points
 from heacore.design.measured import closest_training_alloys
-from heacore.design.ranking import rank, varied
+from heacore.design.ranking import Numbered, rank, varied
 from heacore.design.recipe import check_ingot, masses
 from heacore.design.risks import main_risks
-from heacore.design.sieve import Survivors, sift
+from heacore.design.roaming import roam
+from heacore.design.sieve import Survivors, sift_space
 from heacore.design.space import Space
 from heacore.design.summary import Basis
 from heacore.errors import InputError
 from heacore.model.builtin import ModelLike, checked, resolve_models
-from heacore.model.model import CHUNK, predictions
+from heacore.model.model import predictions
 from heacore.model.prediction import Prediction
 from heacore.model.result import Result
 from heacore.model.stability import Stability, lacking
-from heacore.parallel import parallel
 from heacore.progress import Progress, silent, stage
 
 MAX_TOP = 20_000
 CLOUD_POINTS = 1500
-TASK_SIZE = 4 * CHUNK
 
 
 @dataclass(frozen=True)
@@ -80,6 +79,8 @@ class Screening(Result):
     sample: pd.DataFrame
     constraints: pd.DataFrame
     measured: pd.DataFrame | None = None
+    evaluated: int | None = None  # How many AMWO tried, where there were too many to try all.
+    convergence: pd.DataFrame | None = None
 
     @property
     def units(self) -> dict[str, str]:
@@ -96,7 +97,9 @@ def screen(
     activation: str | ActivationRule | None = None,
     **goals: Any,
 ) -> pd.DataFrame:
-    """Return a varied shortlist from every composition on the grid, best first.
+    """Return a varied shortlist from the compositions on the grid, best first.
+
+    Up to 10 million are all evaluated. Among more, AMWO searches.
 
     Args:
         elements: The palette.
@@ -140,7 +143,7 @@ def search(
     progress: Progress = silent,
     **standard: Any,
 ) -> Screening:
-    """Evaluate every candidate, and return the shortlist, the Pareto front and what was removed.
+    """Search the space, and return the shortlist, the Pareto front and what was removed.
 
     Args:
         maximize, minimize: Model outputs or descriptors; by default, maximize hardness. An output can
@@ -157,7 +160,6 @@ def search(
         prices: In USD/kg by element, in place of the listed ones.
         conditions, **standard: As in `predict`, but one value each.
     """
-    space.check_size()
     if top < 1 or min(top, space.size) > MAX_TOP:
         raise InputError(f"The shortlist can hold 1 to {MAX_TOP:,} alloys, not {top}.")
     check_ingot(ingot)
@@ -166,9 +168,12 @@ def search(
         models, space.elements, checked(resolve_models(None) + models, conditions, standard), prices
     )
     goals = Goals.of(criteria, maximize, minimize, require, stable, stable_at, forbid, seek)
-    tasks = [(space, goals, start) for start in range(0, space.size, TASK_SIZE)]
-    message = f"Searching {space.size:,} candidates in batches"
-    found = Survivors.joined(parallel(_evaluate, tasks, stage(progress, 0, 0.95), message))
+    pool: Numbered = space
+    if space.is_listable:
+        found, evaluated, convergence = sift_space(space, goals, stage(progress, 0, 0.95)), None, None
+    else:
+        pool = visited = roam(space, goals, extrapolate, stage(progress, 0, 0.95))
+        found, evaluated, convergence = visited.survivors, visited.evaluated, pd.DataFrame(visited.curve)
     result = Screening(
         space=space,
         aims=Aims.of(goals),
@@ -178,9 +183,11 @@ def search(
         ingot_g=ingot,
         extrapolate=extrapolate,
         candidates=space.size,
+        evaluated=evaluated,
+        convergence=convergence,
         passed=len(found.numbers),
         in_domain=int(found.inside.sum()),
-        **_tables(space, goals, found, top, spacing, extrapolate, ingot),
+        **_tables(pool, goals, found, top, spacing, extrapolate, ingot),
     )
     progress(1, "Done")
     return replace(
@@ -188,18 +195,13 @@ def search(
         findings=[
             *_findings(result),
             *_unknown_stability(result),
-            *_edge_of_the_data(space, goals, found, result),
+            *_edge_of_the_data(pool, goals, found, result),
         ],
     )
 
 
-def _evaluate(space: Space, goals: Goals, start: int) -> Survivors:
-    numbers = np.arange(start, min(start + TASK_SIZE, space.size), dtype=np.int32)
-    return sift(space.take(numbers), numbers, goals)
-
-
 def _tables(
-    space: Space, goals: Goals, found: Survivors, top: int, spacing: float, extrapolate: bool, ingot: float
+    space: Numbered, goals: Goals, found: Survivors, top: int, spacing: float, extrapolate: bool, ingot: float
 ) -> dict[str, pd.DataFrame]:
     """Rank the candidates within the data, and then those outside, unless they are to be ranked together."""
     numbers = found.numbers
@@ -257,7 +259,7 @@ def _described(alloys: Alloys, goals: Goals, ingot: float) -> pd.DataFrame:
     return table.loc[:, ~table.columns.duplicated()]
 
 
-def _edge_of_the_data(space: Space, goals: Goals, found: Survivors, result: Screening) -> Iterator[str]:
+def _edge_of_the_data(space: Numbered, goals: Goals, found: Survivors, result: Screening) -> Iterator[str]:
     """Say so if the best candidates were passed over for lying outside the data, and what limit did it."""
     if result.extrapolate or not 0 < result.in_domain < result.passed:
         return
@@ -284,16 +286,18 @@ def _unknown_stability(result: Screening) -> Iterator[str]:
 
 
 def _findings(result: Screening) -> list[str]:
+    tried = (
+        f"{result.evaluated:,} candidates tried" if result.evaluated else f"{result.candidates:,} candidates"
+    )
     if not result.passed:
         worst = result.constraints.sort_values("removed").iloc[-1]
         return [
-            f"None of the {result.candidates:,} candidates passes. '{worst.constraint}' removed the most: "
+            f"None of the {tried} passes. '{worst.constraint}' removed the most: "
             f"{worst.removed:,}. Relax it first."
         ]
-    findings = [
-        f"{result.passed:,} of {result.candidates:,} candidates pass, and {result.in_domain:,} of those lie "
-        "within the data."
-    ]
+    findings = [f"{result.passed:,} of {tried} pass, and {result.in_domain:,} of those lie within the data."]
+    if result.evaluated:
+        findings.append(f"AMWO chose these among {result.candidates:,}, so a better alloy may remain.")
     outside = {
         name: (~Prediction.from_columns(name, result.shortlist).in_domain).sum()
         for name in result.basis.units

@@ -8,9 +8,13 @@ import numpy as np
 from heacore.chemistry.alloys import Alloys
 from heacore.design.criteria import MODEL_EFFORT
 from heacore.design.goals import Goals
+from heacore.design.space import Space
 from heacore.model.model import CHUNK
+from heacore.parallel import parallel
+from heacore.progress import Progress
 from heacore.stats import rounded
 
+TASK_SIZE = 4 * CHUNK
 WORST = 1e4  # Stands for an unknown or infinite stability, where that is an objective.
 
 
@@ -25,6 +29,18 @@ class Survivors(NamedTuple):
     @classmethod
     def joined(cls, parts: Iterable[Self]) -> Self:
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def sift_space(space: Space, goals: Goals, progress: Progress) -> Survivors:
+    tasks = [(space, goals, start) for start in range(0, space.size, TASK_SIZE)]
+    return Survivors.joined(
+        parallel(_sift_slice, tasks, progress, f"Searching {space.size:,} candidates in batches")
+    )
+
+
+def _sift_slice(space: Space, goals: Goals, start: int) -> Survivors:
+    numbers = np.arange(start, min(start + TASK_SIZE, space.size), dtype=np.int32)
+    return sift(space.take(numbers), numbers, goals)
 
 
 def sift(alloys: Alloys, numbers: np.ndarray, goals: Goals) -> Survivors:

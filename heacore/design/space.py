@@ -1,7 +1,7 @@
 """A grid of compositions that can be counted, and sliced, without ever being listed."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -11,7 +11,7 @@ from heacore.chemistry.alloys import Alloys
 from heacore.chemistry.elements import element_symbols
 from heacore.errors import InputError
 
-MAX_CANDIDATES = 10_000_000
+MAX_LISTED = 10_000_000
 MAX_PALETTE, MAX_COMPONENTS = 30, 12
 STEPS = (0.5, 1, 2, 2.5, 4, 5, 10, 12.5, 20, 25, 50)
 
@@ -111,14 +111,27 @@ class Space:
             used = used + amount
         return Alloys(tuple(self.elements), amounts / self.units)
 
-    def check_size(self) -> None:
-        if self.size > MAX_CANDIDATES:
-            coarser = (replace(self, step=step) for step in STEPS if step > self.step)
-            fits = next((space for space in coarser if 0 < space.size <= MAX_CANDIDATES), None)
-            remedy = f"A step of {fits.step:g} at% gives {fits.size:,}" if fits else "Use fewer elements"
-            raise InputError(
-                f"That is {self.size:,} candidates, over the limit of {MAX_CANDIDATES:,}. {remedy}."
-            )
+    @cached_property
+    def bounds(self) -> tuple[np.ndarray, np.ndarray]:
+        """The fewest and the most steps of each element."""
+        allowed = np.array([self._allowed(symbol) for symbol in self.elements])
+        return allowed.argmax(axis=1), self.units - allowed[:, ::-1].argmax(axis=1)
+
+    def holds(self, steps: np.ndarray) -> np.ndarray:
+        """Return whether each row of steps is a candidate."""
+        low, high = self.bounds
+        counts = np.count_nonzero(steps, axis=1)
+        in_range = ((low <= steps) & (steps <= high)).all(axis=1)
+        return (
+            in_range
+            & (steps.sum(axis=1) == self.units)
+            & (self.count[0] <= counts)
+            & (counts <= self.count[1])
+        )
+
+    @property
+    def is_listable(self) -> bool:
+        return self.size <= MAX_LISTED
 
     def _why_empty(self) -> str:
         lows, highs = np.array([self.ranges.get(symbol, (0, 100)) for symbol in self.elements]).T

@@ -16,7 +16,7 @@ from heacore.data.target import Target
 from heacore.model.casting import FormsOutput
 from heacore.model.model import Fit
 from heacore.model.outputs import Output
-from heacore.model.predictors import Forest, Kernel, Linear, Predictor, total_response
+from heacore.model.predictors import Forest, Kernel, Linear, Predictor, total_response, weighted
 from heacore.stats import squared_distances, standardizer
 
 PHYSICAL_COLUMNS = range(len(PHYSICAL_FEATURES))  # They lead the features of every blend.
@@ -45,7 +45,6 @@ def fit_kernel(
     seed: int,
     length: float = 0.5,
     noise: float = 0.1,
-    share: float = 1,
 ) -> list[Predictor]:
     """Fit kernel ridge regression, the mean of a Gaussian process, on some of the features.
 
@@ -59,11 +58,11 @@ def fit_kernel(
         system = similarities + np.diag(noise / weights)
         right_side = targets - offset
     else:
-        weighted = similarities.T * weights
-        system = weighted @ similarities + noise * similarities[chosen] + 1e-6 * np.eye(len(chosen))
-        right_side = weighted @ (targets - offset)
+        scaled = similarities.T * weights
+        system = scaled @ similarities + noise * similarities[chosen] + 1e-6 * np.eye(len(chosen))
+        right_side = scaled @ (targets - offset)
     coefficients = solve(system, right_side, assume_a="pos")
-    return [replace(kernel, weights=share * coefficients), Linear.constant(share * offset)]
+    return [replace(kernel, weights=coefficients), Linear.constant(offset)]
 
 
 def _centres(alloys: Alloys, seed: int) -> np.ndarray:
@@ -81,12 +80,11 @@ def fit_blend(
     *,
     seed: int,
     trees: int = TREES,
-    share: float = 1,
     forces: bool = False,
 ) -> Fit:
     """Average extra trees on every feature with a smooth kernel regression.
 
-    The predictors' sum counts for `share` of a model. With `forces`, they see the driving forces too.
+    With `forces`, they see the driving forces too.
     """
     alloys = known.alloys
     targets = output.encode(known.observed)
@@ -102,7 +100,7 @@ def fit_blend(
     emphasized = stressed(fit) + fit.columns(FORCES * 2 * forces)
     everything = [*range(len(composition)), *emphasized]
     estimators = extra_trees(features[:, everything], pooled, weights * system_weights(alloys), trees, seed)
-    forest = Forest.from_trees(estimators, share * FOREST_SHARE / trees).reading(everything)
+    forest = Forest.from_trees(estimators, FOREST_SHARE / trees).reading(everything)
 
     smooth = partial(fit_kernel, alloys, features, targets, seed=seed, length=0.7)
     if known.numeric:
@@ -112,7 +110,7 @@ def fit_blend(
         weights = weights * huber_weights(errors)
     else:
         smooth = partial(smooth, columns=everything)
-    fit = replace(fit, predictors=[forest, *smooth(weights, share=share * (1 - FOREST_SHARE))])
+    fit = replace(fit, predictors=[forest, *(weighted(part, 1 - FOREST_SHARE) for part in smooth(weights))])
     return replace(fit.with_evidence(), passed=EVIDENCE) if isinstance(output, FormsOutput) else fit
 
 

@@ -11,7 +11,6 @@ from heacore.data.samples import Samples
 from heacore.data.target import Target
 from heacore.learn.scoring import CONSTANT, FOREST, OURS, compare, coverage, score_table
 from heacore.model.domain import Domain
-from heacore.model.model import Fit
 from heacore.model.outputs import HeldOut, Output
 from heacore.parallel import parallel
 from heacore.progress import Progress, silent
@@ -20,7 +19,8 @@ from heacore.stats import Split, grouped_folds
 NEW_COMPOSITIONS, NEW_SYSTEMS = "new compositions", "new element systems"
 LEAST_SYSTEMS = 10  # With fewer, a score on unseen systems is mostly luck.
 
-Learner = Callable[[np.ndarray], Fit]  # It learns from these rows of the target.
+Response = Callable[[Samples], np.ndarray]  # Such as a Fit.
+Learner = Callable[[np.ndarray], Response]  # It learns from these rows of the target.
 Baselines = Callable[[Target, Samples], dict[str, np.ndarray]]  # They learn from one, and predict the other.
 
 

@@ -169,3 +169,9 @@ Predictor = Forest | Kernel | Neighbours | Linear
 
 def total_response(predictors: Sequence[Predictor], features: np.ndarray) -> np.ndarray:
     return np.sum([predictor(features) for predictor in predictors], axis=0)
+
+
+def weighted(predictor: Predictor, factors: np.ndarray | float) -> Predictor:
+    """Return the predictor with its response, or each output of it, multiplied."""
+    names = {Forest: ["leaves"], Kernel: ["weights"], Neighbours: ["values"], Linear: ["intercept", "slopes"]}
+    return replace(predictor, **{name: factors * getattr(predictor, name) for name in names[type(predictor)]})

@@ -120,7 +120,6 @@ def test_nothing_passing_names_the_strictest_constraint():
         ({"require": ["phase_p_SS>=60"]}, "probability"),
         ({"require": ["density<__import__('os')"]}, "plain number"),
         ({"require": ["hardness"]}, "Cannot read the constraint"),
-        ({"elements": "Ti,V,Cr,Mn,Fe,Ta,W,Zr", "step": 1}, "over the limit.*step of 2.5"),
     ],
 )
 def test_clear_messages(options, message):

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -10,16 +11,18 @@ import heacore
 from heacore import InputError
 from heacore.chemistry.alloys import Alloys
 from heacore.chemistry.features import feature, feature_matrix
+from heacore.data.samples import Samples
 from heacore.data.target import Target
-from heacore.methods.adaptation import evidence, holdouts, regressors, symbolic
+from heacore.methods.adaptation import evidence, regressors, symbolic, weight
 from heacore.methods.adaptation.domains import virtual_samples
 from heacore.methods.adaptation.notation import latex, plain_text
 from heacore.methods.adaptation.pipeline import Adapter
 from heacore.methods.adaptation.settings import PRESETS
 from heacore.model.expressions import Expression, Scaling, depth
+from heacore.model.outputs import NumericOutput
 from heacore.model.predictors import total_response
 from heacore.progress import silent
-from heacore.stats import grouped_folds, pearson
+from heacore.stats import pearson
 
 PRINTED = {"inputs": "paper", "expressions": "free", "learner": "regressor"}
 
@@ -103,9 +106,8 @@ def test_target_measurements_never_guide_the_features_but_improve_the_model(doma
     source, target = domains
     blind, informed = heacore.adapt(source, list(target.table.formula), preset=quick_adapt), results["adapt"]
     assert blind.model.fit.expressions == informed.model.fit.expressions
-    assert blind.tables["predictions"].hardness.tolist() == pytest.approx(
-        informed.tables["held_out"]["Adapted"].tolist()
-    )
+    scored = informed.tables["held_out"]["Adapted"].tolist()  # With fewer trees.
+    assert blind.tables["predictions"].hardness.tolist() == pytest.approx(scored, rel=0.06)
     errors = [
         np.abs(r.tables["predictions"].hardness - target.table.hardness).mean() for r in (informed, blind)
     ]
@@ -117,14 +119,14 @@ def test_target_measurements_never_guide_the_features_but_improve_the_model(doma
 def test_held_out_source_values_never_reach_their_own_predictions(domains, quick_adapt, strategies):
     source, settings = domains[0], replace(quick_adapt, **strategies)
     virtual = virtual_samples(domains[1].alloys, np.random.default_rng(0))
-    _, first = grouped_folds(source.alloys.systems(), holdouts.CALIBRATION_FOLDS, 0)[0]
+    _, first = weight.families(source.alloys, virtual.alloys)[0]
     true = source.table.hardness.to_numpy()
     spoiled = np.where(np.isin(np.arange(len(true)), first), 3000, true)
     adapters = [
         Adapter.find(Target.of(source.table.assign(hardness=v), "hardness"), virtual, settings, 0)
         for v in (true, spoiled)
     ]
-    before, after = (holdouts.source_trials(adapter, virtual, silent)[0].held_out.raw for adapter in adapters)
+    before, after = (weight.source_trial(adapter, virtual, silent).held_out.raw for adapter in adapters)
     assert np.isclose(before, after)[: len(first)].all()
     assert not np.isclose(before, after).all()
 
@@ -141,8 +143,44 @@ def test_every_comparison_is_reported(results):
 def test_verdict_admits_when_adaptation_did_not_help(hardness):
     target = Target.of(hardness.table.head(10).assign(y=np.arange(10.0)), "y")
     good, bad = target.observed + 1, target.observed + 9
-    assert "did not help here" in evidence.verdict(target, {"Adapted": bad, "Source only": good}, "HV")[0]
-    assert "helped here:" in evidence.verdict(target, {"Adapted": good, "Source only": bad}, "HV")[0]
+    findings, recommended = evidence.verdict(target, {"Adapted": bad, "Source only": good}, "HV")
+    assert "did not help here" in findings[0]
+    assert recommended == "Source only"
+    findings, recommended = evidence.verdict(target, {"Adapted": good, "Source only": bad}, "HV")
+    assert "helped here:" in findings[0]
+    assert recommended == "Adapted"
+
+
+def test_adaptation_keeps_the_unadapted_level_over_the_target(domains, quick_adapt):
+    source = Target.of(domains[0], "hardness")
+    adapter = Adapter.find(
+        source, virtual_samples(domains[1].alloys, np.random.default_rng(0)), quick_adapt, 0
+    )
+    plain, adapted = (adapter.mixed(source, share)(Samples.of(adapter.target)) for share in (0, 1))
+    assert adapted.mean() == pytest.approx(plain.mean())
+    assert not np.allclose(adapted, plain)
+
+
+@pytest.mark.parametrize(("closer", "move", "expected"), [(-1, 0.1, 0), (1, 0.1, weight.MOST), (1, 12, 0.01)])
+def test_the_weight_follows_the_families_but_never_moves_the_target_far(closer, move, expected):
+    truth = np.arange(1.0, 9)
+    responses = np.c_[truth + 1, truth + 1 - closer]
+    trial = SimpleNamespace(held_out=SimpleNamespace(raw=responses, observed=truth), folds=truth > 4)
+    adapter = SimpleNamespace(settings=PRESETS["default"], output=NumericOutput.for_values(truth, "linear"))
+    assert weight.Weight.of(adapter, trial, np.array([[0, move]])).value == pytest.approx(expected)
+
+
+def test_measurements_outweigh_the_source_as_they_grow():
+    responses, truth = np.array([[0.0, 1.0]]), np.ones(1)
+    assert [weight.Weight(0).refined(responses, truth, n) for n in (0, 10, 90)] == pytest.approx(
+        [0, 0.5, 0.9]
+    )
+
+
+def test_curves_move_with_each_generation(domains, quick_adapt):
+    batches = []
+    heacore.adapt(*domains, preset=quick_adapt, progress=lambda *args: batches.extend(args[2:]))
+    assert [len(rows) for rows in batches if rows] == [1] * 3 * quick_adapt.generations
 
 
 @pytest.mark.parametrize("strategies", [{}, PRINTED])

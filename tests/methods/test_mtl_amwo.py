@@ -9,48 +9,61 @@ from heacore import InputError
 from heacore.chemistry.alloys import Alloys
 from heacore.data.dataset import Dataset
 from heacore.data.target import Target
-from heacore.methods.amwo.ensemble import Bags, Validator, decode
+from heacore.methods.amwo.bags import Bags
+from heacore.methods.amwo.ensemble import decode
 from heacore.methods.amwo.history import seeded_library
+from heacore.methods.amwo.learners import Learners
+from heacore.methods.amwo.meta import MetaLearner
+from heacore.methods.amwo.search import METHODS, Search, fittest
 from heacore.methods.amwo.settings import PRESETS
-from heacore.methods.amwo.train import Partition, train_mtl_amwo
+from heacore.methods.amwo.train import train_mtl_amwo
+from heacore.stats import grouped_folds
 from heacore.workbench.workspace.library import load_library
 
 
-def draw(phases, settings):
-    return Bags.draw(
-        Target.of(phases, "phase"), np.arange(0, len(phases), 2), settings, np.random.default_rng(0)
+def bags_of(phases, **sizes):
+    return Bags(
+        Target.of(phases, "phase"), np.arange(0, len(phases), 2), replace(PRESETS["as-published"], **sizes), 0
     )
 
 
 def test_underbagging_is_balanced_and_ordered_by_size_mismatch(phases):
-    bags = draw(phases, PRESETS["as-published"])
-    rows, _ = bags.members(0)
-    assert set(np.bincount(bags.classes[rows])) == {np.bincount(bags.classes[bags.rows]).min()}
-    assert set(rows) <= set(bags.rows)
-    assert (np.diff(bags.statistics()[:, 2]) >= 0).all()
+    bags = bags_of(phases)
+    rows = bags.members(0, bags.train)
+    assert set(np.bincount(bags.classes[rows])) == {np.bincount(bags.classes[bags.train]).min()}
+    assert set(rows) <= set(bags.train)
+    assert (np.diff(bags.statistics[:, 2]) >= 0).all()
 
 
 def test_a_walrus_never_uses_a_bag_twice():
-    assert decode(np.ones((1, 20)), PRESETS["as-published"])[0, :, 0].tolist() == [0, 1, 2, 3, 29]
+    assert decode(np.ones((1, 20)), (30, 25, 5, 5))[0, :, 0].tolist() == [0, 1, 2, 3, 29]
 
 
-def test_cached_fitness_equals_training_the_trees(phases, quick_phase):
-    bags, rows = draw(phases, quick_phase), np.arange(1, len(phases), 2)
-    walruses = np.random.default_rng(1).random((6, 12))
-    walruses[:, 1::4] = 1  # At full depth the trees are the very same.
-    measure = Validator(bags, rows)
-    guesses = [
-        bags.fit(slots, bags.rows).predictors[0](bags.features[rows]).argmax(axis=1)
-        for slots in decode(walruses, quick_phase)
-    ]
-    assert measure(walruses) == pytest.approx((np.array(guesses) == bags.classes[rows]) @ measure.weights)
+def test_as_published_each_optimizer_returns_its_own_optimum(phases):
+    bags = bags_of(phases, meta_samples=40, iterations=12)
+    meta = MetaLearner(bags, np.random.default_rng(0))
+    chosen = set()
+    for method in METHODS.values():
+        search = Search(method, meta, [], [0])
+        for _ in range(12):
+            search.step()
+        assert np.array_equal(fittest([search]), decode(search.optimizer.leaders[:1], bags.levels))
+        chosen.add(fittest([search]).tobytes())
+    assert len(chosen) > 2
+
+
+def test_out_of_bag_votes_do_not_know_their_own_labels(phases, quick_phase):
+    shuffled = phases.table.assign(phase=np.random.default_rng(0).permutation(phases.table.phase))
+    pool = Learners(Target.of(shuffled, "phase"), np.arange(len(phases)), quick_phase, 0)
+    assert sorted(pool.rows) == list(range(len(phases)))
+    assert pool.statistics[:, 1].mean() < 1 / shuffled.phase.nunique() + 0.1
 
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_test_rows_cannot_influence_the_chosen_model(phases, quick_phase, preset):
-    strategies = {name: getattr(PRESETS[preset], name) for name in ("inputs", "bagging", "fitness", "rules")}
+    strategies = {name: getattr(PRESETS[preset], name) for name in ("pool", "fitness", "rules")}
     settings = replace(quick_phase, **strategies, feature_counts=(2, 4))
-    test = Partition.of(Target.of(phases, "phase"), 0).test
+    test = grouped_folds(phases.alloys.groups(), 5, 0, phases.table.phase.to_numpy())[0][1]
     spoiled = phases.table.copy()
     spoiled.loc[test, "phase"] = spoiled.phase[test].to_numpy()[::-1]
     spoiled.loc[test, "formula"] = [f"Ag{i + 1}Au30Pd20Pt10" for i in range(len(test))]

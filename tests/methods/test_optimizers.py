@@ -51,10 +51,5 @@ def test_stagnation_forces_migration_and_latches_as_published():
             [run(kind, lambda x: np.ones(len(x)), seed, **options).migrations for seed in range(8)]
         )
 
-    assert (
-        migrations(Walrus) + 3
-        < migrations(AdaptiveWalrus)
-        < 30
-        < migrations(AdaptiveWalrus, printed=True)
-        <= 50
-    )
+    assert migrations(Walrus) < 30 < migrations(AdaptiveWalrus, printed=True) <= 50
+    assert migrations(AdaptiveWalrus) > 50  # To the end of the search.

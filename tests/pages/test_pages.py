@@ -13,7 +13,8 @@ from pages._ui import plain
 from scripts.browser import ROOT
 
 TABS = {
-    "what_if": "Sweep; Against temperature; Stability; Map; Nearest measured; Descriptors and rules; Weigh out; Many alloys; Model cards",
+    "what_if": "Sweep; Against temperature; Stability; Map; Nearest measured; "
+    "Descriptors and rules; Weigh out; Many alloys; Model cards",
     "design": "Search a space; Next experiments",
     "data": "Charts; Table; Search the literature",
     "explain": "One alloy; Whole model",

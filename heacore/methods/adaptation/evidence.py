@@ -6,39 +6,54 @@ from scipy.stats import bootstrap
 
 from heacore.data.properties import measure
 from heacore.data.samples import Samples
-from heacore.data.target import Target
+from heacore.data.target import LEAST_ALLOYS, Target
 from heacore.learn.baselines import baselines
+from heacore.learn.blend import fit_blend
 from heacore.learn.scoring import score_table
-from heacore.methods.adaptation.pipeline import Adapter, unadapted
+from heacore.methods.adaptation.pipeline import QUICK_TREES, Adapter
+from heacore.methods.adaptation.weight import Weight, mix
+from heacore.model.outputs import NumericOutput
 from heacore.parallel import parallel
 from heacore.progress import Progress
 from heacore.stats import grouped_folds, rmse
 
 ADAPTED, SOURCE_ONLY = "Adapted", "Source only"
 ADAPTED_POOLED, POOLED, TARGET_ONLY = "Adapted, with target alloys", "Pooled", "Target only"
-_ADVICE = {
-    ADAPTED: "Use this run's model.",
-    ADAPTED_POOLED: "Use this run's model.",
-    SOURCE_ONLY: "Use a model of the source alloys from the Train page.",
-    POOLED: "Use a model of the source and target alloys together from the Train page.",
-    TARGET_ONLY: "Use a model of the target alloys alone from the Train page, once you have ten.",
-}
-MAX_LEAVE_ONE_OUT = 20  # With more measured target alloys, ten folds stand in for leave-one-out.
+MAX_LEAVE_ONE_OUT = 10  # With more measured target alloys, five folds stand in for leave-one-out.
+PLAIN_MODELS = (SOURCE_ONLY, POOLED, TARGET_ONLY)
 
 
-def target_predictions(adapter: Adapter, target: Target, progress: Progress) -> dict[str, np.ndarray]:
-    """Predict each measured target alloy with every strategy, never from its own measurement."""
-    source = adapter.source
+def refined_weight(adapter: Adapter, weight: Weight, target: Target, responses: np.ndarray) -> float:
+    truth = adapter.output.encode(np.maximum(target.observed, adapter.output.floor))[:, 0]
+    return weight.refined(responses, truth, len(set(target.alloys.groups())))
+
+
+def target_predictions(
+    adapter: Adapter, weight: Weight, target: Target, responses: np.ndarray, progress: Progress
+) -> dict[str, np.ndarray]:
+    """Predict each measured target alloy with every strategy, never from its own measurement.
+
+    Args:
+        responses: Those of `Adapter.both`, fitted on the source.
+    """
     groups = target.alloys.groups()
     predicted = {
-        ADAPTED: adapter.predict(source, target.samples),
-        SOURCE_ONLY: unadapted(source, target.samples, adapter.seed),
-        **baselines(source, target.samples, seed=adapter.seed),
+        ADAPTED: adapter.output.values(mix(responses, weight.value))[:, 0],
+        SOURCE_ONLY: adapter.output.values(mix(responses, 0))[:, 0],
+        **baselines(adapter.source, target.samples, seed=adapter.seed, trees=100),
     }
     if (count := len(set(groups))) < 3:
         return predicted
-    folds = grouped_folds(groups, count if count <= MAX_LEAVE_ONE_OUT else 10, adapter.seed)
-    tasks = [(adapter, target[train], target.samples[test]) for train, test in folds]
+    folds = grouped_folds(groups, count if count <= MAX_LEAVE_ONE_OUT else 5, adapter.seed)
+    tasks = [
+        (
+            adapter,
+            refined_weight(adapter, weight, target[train], responses[train]),
+            target[train],
+            target.samples[test],
+        )
+        for train, test in folds
+    ]
     outcomes = parallel(_with_targets, tasks, progress, "Leaving out target alloys in turn")
     for (_, test), outcome in zip(folds, outcomes, strict=True):
         for name, values in outcome.items():
@@ -46,12 +61,13 @@ def target_predictions(adapter: Adapter, target: Target, progress: Progress) -> 
     return predicted
 
 
-def _with_targets(adapter: Adapter, known: Target, new: Samples) -> dict[str, np.ndarray]:
-    both = adapter.source.joined(known.data)
+def _with_targets(adapter: Adapter, weight: float, known: Target, new: Samples) -> dict[str, np.ndarray]:
+    responses = adapter.both(adapter.source.joined(known.data), new)
+    alone = NumericOutput.for_values(known.observed)
     return {
-        ADAPTED_POOLED: adapter.predict(both, new),
-        POOLED: unadapted(both, new, adapter.seed),
-        TARGET_ONLY: unadapted(known, new, adapter.seed),
+        ADAPTED_POOLED: adapter.output.values(mix(responses, weight))[:, 0],
+        POOLED: adapter.output.values(mix(responses, 0))[:, 0],
+        TARGET_ONLY: alone.values(fit_blend(known, alone, seed=adapter.seed, trees=QUICK_TREES)(new))[:, 0],
     }
 
 
@@ -82,17 +98,24 @@ def _margin(target: Target, better: np.ndarray, worse: np.ndarray) -> str:
     return "" if sure else ", by a margin that could be chance"
 
 
-def verdict(target: Target, predicted: dict[str, np.ndarray], unit: str) -> list[str]:
-    """Say whether adaptation helped, and which model to use."""
+def verdict(target: Target, predicted: dict[str, np.ndarray], unit: str) -> tuple[list[str], str]:
+    """Say whether adaptation helped, and return the row of the scores whose model to use.
+
+    The run's own model stays the choice unless a plain one beats it by more than chance.
+    """
     errors = {name: rmse(target.observed, values) for name, values in predicted.items()}
     ours, plain = (ADAPTED_POOLED, POOLED) if POOLED in errors else (ADAPTED, SOURCE_ONLY)
-    figures = f"RMSE {measure(errors[ours])} against {measure(errors[plain], unit)} without it"
+    figures = f"'{ours}' has an RMSE of {measure(errors[ours], unit)}, and '{plain}' {measure(errors[plain])}"
     if errors[ours] < errors[plain]:
         outcome = f"Adaptation helped here{_margin(target, predicted[ours], predicted[plain])}: {figures}."
     else:
         outcome = f"Adaptation did not help here: {figures}."
-    best = min(errors, key=lambda name: errors[name])
-    lead = f"On the {len(set(target.alloys.groups()))} measured target alloys, '{best}' had the least error"
-    margin = "" if best in (ADAPTED, ADAPTED_POOLED) else _margin(target, predicted[best], predicted[ours])
-    advice = _ADVICE.get(best, "No model here can be trusted; measure more alloys.")
-    return [outcome, f"{lead}{margin}. {advice}"]
+    alloys = len(set(target.alloys.groups()))
+    best = min(errors, key=errors.__getitem__)
+    margin = "" if best == ours else _margin(target, predicted[best], predicted[ours])
+    lead = f"On the {alloys} measured target alloys, '{best}' has the least error{margin}."
+    if best in (ours, ADAPTED) or margin or (best == TARGET_ONLY and alloys < LEAST_ALLOYS):
+        return [outcome, f"{lead} Use this run's model, '{ours}'."], ours
+    if best in PLAIN_MODELS:
+        return [outcome, f"{lead} Use '{best}'."], best
+    return [outcome, f"{lead} No model here can be trusted; measure more alloys."], ours

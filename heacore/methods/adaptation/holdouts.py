@@ -1,53 +1,29 @@
-"""Score the method on held-out source alloys, redoing every choice inside each holdout."""
+"""Compare the seven regressors on held-out source alloys, redoing every choice inside each holdout."""
 
 from dataclasses import replace
-from functools import partial
 from itertools import product
 
-import numpy as np
 import pandas as pd
 from scipy.stats import wilcoxon
 
 from heacore.data.target import Target
-from heacore.learn.baselines import baselines
-from heacore.learn.validation import Trial, cross_validate, schemes
 from heacore.methods.adaptation.domains import Virtual
 from heacore.methods.adaptation.pipeline import Adapter
 from heacore.methods.adaptation.regressors import REGRESSORS
 from heacore.methods.adaptation.settings import Settings
-from heacore.model.model import Fit
+from heacore.methods.adaptation.symbolic import FOLDS
 from heacore.model.outputs import NumericOutput
 from heacore.parallel import parallel
 from heacore.progress import Progress
 from heacore.stats import grouped_folds, numeric_scores
-
-CALIBRATION_FOLDS = 4
-
-
-def source_trials(adapter: Adapter, virtual: Virtual, progress: Progress) -> list[Trial]:
-    """Hold out element systems of the source, or alloys if it has few. The searches are shorter."""
-    name, splits = schemes(adapter.source, CALIBRATION_FOLDS, adapter.seed).popitem()
-    learner = partial(_refit, adapter.source, virtual, replace(adapter.settings, generators=1), adapter.seed)
-    splits_by_name = {f"source: {name}": splits}
-    return cross_validate(
-        learner,
-        adapter.source,
-        splits_by_name,
-        plain=partial(baselines, seed=adapter.seed, trees=100),
-        progress=progress,
-        threads=False,
-    )
-
-
-def _refit(source: Target, virtual: Virtual, settings: Settings, seed: int, rows: np.ndarray) -> Fit:
-    return Adapter.find(source[rows], virtual, settings, seed).fit(source[rows])
 
 
 def compare_regressors(
     adapter: Adapter, target: Target, virtual: Virtual, progress: Progress
 ) -> dict[str, pd.DataFrame]:
     """Score seven regressors on three feature sets, in both domains."""
-    source, settings, seed = adapter.source, adapter.settings, adapter.seed
+    source, seed = adapter.source, adapter.seed
+    settings = replace(adapter.settings, generators=min(adapter.settings.generators, FOLDS))
     splits = [
         grouped_folds(source.alloys.groups(), 10, seed + k // 10)[k % 10] for k in range(settings.holdouts)
     ]
@@ -70,7 +46,10 @@ def compare_regressors(
 def _holdout(
     train: Target, test: Target, target: Target, virtual: Virtual, settings: Settings, seed: int
 ) -> pd.DataFrame:
-    adapter = Adapter.find(train, virtual, settings, seed)
+    return holdout_predictions(Adapter.find(train, virtual, settings, seed), train, test, target)
+
+
+def holdout_predictions(adapter: Adapter, train: Target, test: Target, target: Target) -> pd.DataFrame:
     frames = []
     output = NumericOutput.for_values(train.observed, "linear")
     for regressor, features in product(REGRESSORS, adapter.feature_sets):

@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass, field
 
+import numpy as np
 import pandas as pd
 
+from heacore.data.target import Target
 from heacore.learn.result import Trained
+from heacore.methods.adaptation.evidence import POOLED, SOURCE_ONLY, TARGET_ONLY
 from heacore.methods.adaptation.settings import Settings
 
 
@@ -18,6 +21,8 @@ class Adaptation(Trained):
     regressor: str
     target_alloys: str
     target_rows: int
+    weight: float = 1.0  # Of the model that the GPFs guide.
+    recommended: str = ""  # A row of the scores.
     target_filters: list[str] = field(default_factory=list)
     evolution: pd.DataFrame
     features: pd.DataFrame
@@ -28,3 +33,14 @@ class Adaptation(Trained):
     holdouts: pd.DataFrame | None = None
     regressors: pd.DataFrame | None = None
     holdout_predictions: pd.DataFrame | None = None
+
+    @property
+    def better_rows(self) -> Target | None:
+        """The rows on which to train the plain model that is recommended, if one is."""
+        if not self.model:
+            return None
+        both = self.model.training
+        is_source = np.arange(len(both)) < self.problem.rows
+        return {SOURCE_ONLY: both[is_source], POOLED: both, TARGET_ONLY: both[~is_source]}.get(
+            self.recommended
+        )

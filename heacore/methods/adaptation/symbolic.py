@@ -1,6 +1,6 @@
 """Filter features, evolve expressions with gplearn, and keep those that hide the domain."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -20,6 +20,7 @@ from heacore.stats import grouped_folds, pearson, rmse
 LEAST_CORRELATION, LOW_VARIANCE_SHARE, REDUNDANT = 0.4, 0.15, 0.85
 FALLBACK_FEATURES = 8
 HALL_OF_FAME, COMPONENTS = 50, 10
+FOLDS = 10
 MAX_SEARCH_ROWS = 3000
 
 OPERATOR_SETS = {
@@ -89,22 +90,24 @@ def evolve(
     operators: Sequence[str],
     settings: Settings,
     seed: int,
-    fold: int,
+    number: int,
+    watch: Callable[[int, float], None] = lambda generation, best: None,
 ) -> Generator:
     """Search on all but one fold of the rows, and let Ridge judge the outcome on that fold."""
-    folds = grouped_folds(alloys.groups(), max(settings.generators, 5), seed)
-    train, unseen = folds[fold % len(folds)]
+    folds = grouped_folds(alloys.groups(), min(max(settings.generators, 5), FOLDS), seed)
+    train, unseen = folds[number % len(folds)]
     train = train[:: 1 + len(train) // MAX_SEARCH_ROWS]
     known = alloys[train]
     bounded = settings.bounded
     inputs = np.column_stack([Scaling.fit(x, bounded=False)(x) for x in feature_matrix(known, names).T])
     weights = system_weights(known) if bounded else None
-    search = _transformer(operators, settings, seed * 1000 % 2**31 + fold)
+    search = _transformer(operators, settings, seed * 1000 % 2**31 + number)
     history = []
     for generation in range(1, settings.generations + 1):
         search.set_params(generations=generation).fit(inputs, values[train], sample_weight=weights)
         population = _cap_depth(search, names, settings.max_depth)
         history.append(max(program.raw_fitness_ for program in population))
+        watch(generation, history[-1])
     programs = _components(population, names, inputs)
     expressions = [fit_expression(program, known, values[train], bounded=bounded) for program in programs]
     features = np.column_stack([expression(alloys) for expression in expressions])
@@ -179,18 +182,33 @@ def domain_accuracy(source: np.ndarray, target: np.ndarray, parents: np.ndarray)
     return float((guess[is_target].mean() + 1 - guess[~is_target].mean()) / 2)
 
 
-def relevant(
+def plain_accuracy(source: np.ndarray, target: np.ndarray) -> float:
+    """Return the paper's measure: the share of all rows whose domain logistic regression gets right."""
+    values = np.r_[source, target].clip(-10, 10)[:, None]
+    is_target = np.arange(len(values)) >= len(source)
+    return LogisticRegression().fit(values, is_target).score(values, is_target)
+
+
+def offered(
     programs: list[list[Token]], source: Alloys, values: np.ndarray, settings: Settings
 ) -> list[Expression]:
-    """Return the expressions that follow the property; noise would fool any discriminator."""
+    """The paper offers the discriminator every expression. We offer the best, as noise hides any domain."""
     expressions = [fit_expression(p, source, values, bounded=settings.bounded) for p in programs]
+    if not settings.bounded:
+        return expressions
     relevance = pearson(np.column_stack([e(source) for e in expressions]), values)
-    least = 0.95 * relevance.max() if settings.bounded else LEAST_CORRELATION
-    return [e for e, r in zip(expressions, relevance, strict=True) if r >= min(least, relevance.max())]
+    return [e for e, r in zip(expressions, relevance, strict=True) if r >= 0.95 * relevance.max()]
 
 
-def most_invariant(expressions: list[Expression], source: Alloys, target: Virtual) -> Expression:
+def most_invariant(
+    expressions: list[Expression], source: Alloys, target: Virtual, settings: Settings
+) -> Expression:
     """Return the expression that least reveals which domain an alloy is from."""
-    return min(
-        expressions, key=lambda e: abs(domain_accuracy(e(source), e(target.alloys), target.parents) - 0.5)
-    )
+
+    def revealed(expression: Expression) -> float:
+        values = expression(source), expression(target.alloys)
+        if settings.discriminator == "lowest accuracy":
+            return plain_accuracy(*values)
+        return abs(domain_accuracy(*values, target.parents) - 0.5)
+
+    return min(expressions, key=revealed)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from heacore.data.dataset import Dataset
 from heacore.data.inputs import as_alloys, as_dataset
+from heacore.data.samples import Samples
 from heacore.data.target import Target
 from heacore.errors import InputError
 from heacore.learn.result import Problem, check_seed
@@ -15,11 +16,12 @@ from heacore.learn.scoring import model_card
 from heacore.learn.validation import calibrated, summarize
 from heacore.methods.adaptation import evidence
 from heacore.methods.adaptation.domains import as_source, virtual_samples
-from heacore.methods.adaptation.holdouts import compare_regressors, source_trials
+from heacore.methods.adaptation.holdouts import compare_regressors
 from heacore.methods.adaptation.pipeline import Adapter
 from heacore.methods.adaptation.result import Adaptation
 from heacore.methods.adaptation.settings import PRESETS, Settings
 from heacore.methods.adaptation.shift import feature_tables
+from heacore.methods.adaptation.weight import Weight, mix, source_trial
 from heacore.methods.presets import choose_preset
 from heacore.model.model import Model
 from heacore.model.outputs import NumericOutput
@@ -55,7 +57,7 @@ def adapt(
         target_column: Its column among the target alloys, if that has another name.
         conditions: Further columns to take as inputs, as in `train`.
         preset: "default" or "as-published".
-        holdouts: Repeats of the seven-regressor comparison; 0 skips it and saves most of the time.
+        holdouts: Repeats of the seven-regressor comparison, which the default preset leaves out.
     """
     check_seed(seed)
     settings = _settings(preset, holdouts)
@@ -66,35 +68,45 @@ def adapt(
     goal = replace(known, data=wanted.measured(known.name))
     virtual = virtual_samples(wanted.alloys, np.random.default_rng(seed))
 
-    adapter = Adapter.find(known, virtual, settings, seed, stage(progress, 0, 0.2))
-    trials = source_trials(adapter, virtual, stage(progress, 0.2, 0.35))
+    adapter = Adapter.find(known, virtual, settings, seed, stage(progress, 0, 0.35))
+    trial = source_trial(adapter, virtual, stage(progress, 0.35, 0.6))
+    responses = adapter.both(known, Samples.of(wanted))
+    weight = Weight.of(adapter, trial, responses)
+    responses = responses[np.isfinite(wanted.table[known.name].to_numpy(float))]
+    trials = [replace(trial, held_out=replace(trial.held_out, raw=mix(trial.held_out.raw, weight.value)))]
     scores, _, _ = summarize(trials, adapter.output, known, evidence.ADAPTED)
     tables = feature_tables(adapter, goal, virtual)
-    findings = [_unmeasured(given, known)]
+    findings, recommended = [_unmeasured(given, known)], evidence.ADAPTED
     if len(goal):
-        predicted = evidence.target_predictions(adapter, goal, stage(progress, 0.35, 0.45))
+        predicted = evidence.target_predictions(adapter, weight, goal, responses, stage(progress, 0.6, 0.75))
         scores = pd.concat([evidence.target_scores(goal, predicted), scores], ignore_index=True)
         tables["held_out"] = goal.data.identity.assign(observed=goal.observed, **predicted)
-        findings = evidence.verdict(goal, predicted, known.unit)
+        findings, recommended = evidence.verdict(goal, predicted, known.unit)
     if settings.holdouts:
-        tables |= compare_regressors(adapter, goal, virtual, stage(progress, 0.45, 0.97))
+        tables |= compare_regressors(adapter, goal, virtual, stage(progress, 0.75, 0.97))
 
     both = known.joined(goal.data)
+    final = evidence.refined_weight(adapter, weight, goal, responses)
     model = Model(
-        both, adapter.fit(both), calibrated(adapter.output, trials), model_card("adapt", both, scores)
+        both,
+        adapter.mixed(both, final),
+        calibrated(adapter.output, trials),
+        model_card("adapt", both, scores),
     )
     progress(1, "Done")
     return Adaptation(
         problem=Problem.of(known, seed),
         search=settings,
         regressor=adapter.regressor,
+        weight=final,
+        recommended=recommended,
         target_alloys=wanted.name,
         target_rows=len(wanted),
         target_filters=[words for words in wanted.filters if words not in source.filters],
         scores=scores,
         evolution=pd.DataFrame(adapter.evolution),
         predictions=wanted.identity.join(model.predict(wanted)),
-        findings=[*findings, *known.notes, *[_WEAK] * (not adapter.filter_passed)],
+        findings=[*findings, *_how_far(weight, final), *known.notes, *[_WEAK] * (not adapter.filter_passed)],
         model=model,
         companions={name: _companion(adapter, name) for name in COMPANIONS},
         **tables,
@@ -142,11 +154,21 @@ def _without(known: Target, wanted: Dataset) -> Target:
     return replace(known, notes=notes)
 
 
+def _how_far(weight: Weight, final: float) -> list[str]:
+    if weight.is_fixed:
+        return []
+    text = (
+        f"On source families held out in the target's place, the GPFs earned a weight of {weight.value:.2f}"
+    )
+    text += f"; the target's measurements make it {final:.2f}" * (final != weight.value)
+    return [text + ("." if final else ", so the model is the unadapted one.")]
+
+
 def _unmeasured(wanted: Dataset, known: Target) -> str:
     others = ", ".join(name for name in wanted.measured_columns if wanted.is_numeric(name))
     return (
-        f"The target alloys have no measurements of {known.name}, so nothing here shows whether adaptation "
-        "helps them."
+        f"The target alloys have no measurements of {known.name}, so only the source shows how far to "
+        "adapt."
         + f" If one of their columns holds it ({others}), name it as the target column."
         * bool(others)
     )

@@ -22,7 +22,7 @@ class History:
     Attributes:
         problem: Fingerprint of the rows that were searched on.
         formulas: Those rows' alloys; never the test alloys.
-        statistics: Each bag's descriptor statistics.
+        statistics: Those of each member of the pool.
         solutions: The representative set, then the final population.
     """
 
@@ -42,7 +42,7 @@ class History:
     def check(self) -> "History":
         Alloys.parse(self.formulas)
         statistics, solutions = np.array(self.statistics, dtype=float), np.array(self.solutions, dtype=float)
-        if statistics.shape[1] != 10 or solutions.shape[1] % 4 or not np.isfinite(solutions).all():
+        if (statistics.ndim, solutions.ndim) != (2, 2) or not np.isfinite(solutions).all():
             raise ValueError("its tables have the wrong shape")
         return self
 
@@ -64,7 +64,7 @@ def eligible(library: Sequence[History], seen: Dataset, test: Alloys, settings: 
     usable = [
         entry
         for entry in library
-        if (entry.layout, len(entry.statistics)) == (settings.layout, settings.bags)
+        if entry.layout == settings.layout
         and entry.problem != seen.fingerprint
         and not Alloys.parse(entry.formulas).isin(test).any()
     ]

@@ -37,9 +37,14 @@ class Optimizer:
         self.migrations = 0
 
     def step(self) -> None:
-        """Move the population, unless it is new, and evaluate it."""
-        moved = np.clip(self._move(), self.low, self.high) if self.iteration else self.positions
-        scores = self.fitness(moved)
+        moved = self.propose()
+        self.accept(moved, self.fitness(moved))
+
+    def propose(self) -> np.ndarray:
+        """Return where the population moves to; a new one stays where it is."""
+        return np.clip(self._move(), self.low, self.high) if self.iteration else self.positions
+
+    def accept(self, moved: np.ndarray, scores: np.ndarray) -> None:
         self._select(moved, scores)
         self._update_leaders(moved, scores)
         self.iteration += 1
@@ -61,6 +66,11 @@ class Optimizer:
         self.positions, self.scores = moved, scores
 
 
+class RandomSearch(Optimizer):
+    def _move(self) -> np.ndarray:
+        return self.rng.uniform(self.low, self.high, self.positions.shape)
+
+
 class DifferentialEvolution(Optimizer):
     """DE/rand/1/bin, our reconstruction of the search in M-FNAS."""
 
@@ -68,8 +78,10 @@ class DifferentialEvolution(Optimizer):
 
     def _move(self) -> np.ndarray:
         size, dimensions = self.positions.shape
-        others = np.argsort(self.rng.random((size, size)) + 2 * np.eye(size), axis=1)[:, :3]
-        a, b, c = self.positions[others.T]
+        order = self.rng.permutation(size)
+        a, b, c = (
+            self.positions[np.roll(order, shift)[np.argsort(order)]] for shift in (1, 2, 3)
+        )  # Three others.
         crossed = self.rng.random((size, dimensions)) < self.crossover
         crossed[np.arange(size), self.rng.integers(dimensions, size=size)] = True
         return np.where(crossed, a + self.weight * (b - c), self.positions)
@@ -140,23 +152,39 @@ class Walrus(Optimizer):
 
 
 class AdaptiveWalrus(Walrus):
-    """AMWO: in the first half of the search, migrate when the mean fitness stalls.
+    """AMWO: migrate when the mean fitness stalls.
 
-    The paper never clears its counter, so one stall forces migration until half time. By default
-    a forced migration clears it.
+    As printed, that holds in the first half of the search, and one stall forces migration until then. By
+    default the herd migrates to the best walrus, each changing a few of its coordinates, and goes on doing
+    so for as long as that finds a better one.
     """
 
     least_gain, stagnation_limit = 0.01, 5  # The paper's η − 1 and ε.
+    patience = 3  # Fruitless migrations after which the herd goes back to its other moves.
     _stalled = 0
-    _last_mean = -np.inf
+    _last_mean = _last_best = -np.inf
 
     def _stagnant(self) -> bool:
-        mean = float(self.scores.mean())
+        mean, best = float(self.scores.mean()), float(self.leader_scores[0])
         last = self._last_mean
         gained = np.isinf(last) or mean - last > self.least_gain * max(abs(last), 1e-12)
-        self._last_mean = mean
-        self._stalled = 0 if gained else self._stalled + 1
-        forced = self._stalled > self.stagnation_limit and self.iteration <= self.iterations / 2
-        if forced and not self.printed:
-            self._stalled = 0
-        return forced
+        improved = best > self._last_best
+        self._last_mean, self._last_best = mean, best
+        if self.printed:
+            self._stalled = 0 if gained else self._stalled + 1
+            return self._stalled > self.stagnation_limit and self.iteration <= self.iterations / 2
+        is_migrating = self._stalled > 0
+        self._stalled = (
+            int(is_migrating or not gained) if improved else (self._stalled + 1) % (self.patience + 1)
+        )
+        return self._stalled > 0
+
+    def _migrate(self, beta: float) -> np.ndarray:
+        if self.printed or not self._stalled:
+            return super()._migrate(beta)
+        self.migrations += 1
+        shape = self.positions.shape
+        changed = self.rng.random(shape) < 2 / shape[1]
+        changed[np.arange(shape[0]), self.rng.integers(shape[1], size=shape[0])] = True
+        reach = (self.high - self.low) * 0.5 * self.rng.random((shape[0], 1)) ** (3 - 2 * beta)
+        return self.leaders[0] + changed * reach * self.rng.normal(size=shape)

@@ -8,13 +8,18 @@ import numpy as np
 
 from heacore.data.dataset import Dataset
 from heacore.methods.amwo.brdpc import brdpc
-from heacore.methods.amwo.ensemble import Validator, canonical, decode
+from heacore.methods.amwo.ensemble import canonical, decode, dimensions
 from heacore.methods.amwo.history import History, usual_components
-from heacore.methods.amwo.meta import MetaLearner, meta_features
-from heacore.methods.amwo.optimizers import AdaptiveWalrus, DifferentialEvolution, Optimizer, Walrus
+from heacore.methods.amwo.meta import MetaLearner
+from heacore.methods.amwo.optimizers import (
+    AdaptiveWalrus,
+    DifferentialEvolution,
+    Optimizer,
+    RandomSearch,
+    Walrus,
+)
 from heacore.methods.amwo.transfer import Clustering, Representatives, best_match, transferred, unit_scaled
 
-FINALISTS = 10
 PROPOSALS = 5  # Random walruses that the meta-learner ranks for each place in the first population.
 
 
@@ -29,6 +34,7 @@ METHODS = {
     "MTL-AMWO": Method(AdaptiveWalrus),
     "MTL-WO": Method(Walrus),
     "M-FNAS (DE)": Method(DifferentialEvolution, transfer=False),
+    "Random search": Method(RandomSearch, transfer=False),
 }
 
 
@@ -36,18 +42,14 @@ class Search:
     """Steps 7–18 of the paper's framework, one iteration at a time."""
 
     def __init__(
-        self,
-        method: Method,
-        measure: Validator,
-        meta: MetaLearner,
-        histories: Sequence[History],
-        seed: Sequence[int],
+        self, method: Method, meta: MetaLearner, histories: Sequence[History], seed: Sequence[int]
     ) -> None:
-        self.method, self.measure, self.meta, self.histories = method, measure, meta, histories
-        self.settings = s = measure.settings
+        self.method, self.meta, self.histories = method, meta, histories
+        self.pool = meta.pool
+        self.settings = s = meta.pool.settings
         self.rng = np.random.default_rng(seed)  # Methods that share a seed start from one population.
         self.visited: list[tuple[np.ndarray, np.ndarray]] = []
-        bounds = np.zeros(4 * s.slots), np.ones(4 * s.slots)
+        bounds = np.zeros(dimensions(self.pool)), np.ones(dimensions(self.pool))
         self.optimizer = method.optimizer(
             self._fitness,
             bounds,
@@ -57,7 +59,7 @@ class Search:
             printed=s.rules == "printed",
         )
         if s.fitness == "measured":
-            proposals = self.rng.random((PROPOSALS * s.population, 4 * s.slots))
+            proposals = self.rng.random((PROPOSALS * s.population, dimensions(self.pool)))
             self.optimizer.positions = proposals[np.argsort(-meta(proposals))[: s.population]]
         self.interval = max(1, int(np.ceil(self.rng.random() * s.iterations)))  # The paper's ⌈μT⌉.
         self.representatives: Representatives | None = None
@@ -65,7 +67,10 @@ class Search:
         self.transfer: dict[str, Any] = {"history": "", "similarity": np.nan, "replaced": 0}
 
     def _fitness(self, positions: np.ndarray) -> np.ndarray:
-        scores = (self.meta if self.settings.fitness == "estimated" else self.measure)(positions)
+        is_estimated = self.settings.fitness == "estimated"
+        scores = (
+            self.meta(positions) if is_estimated else self.pool.measure(decode(positions, self.pool.levels))
+        )
         self.visited.append((positions.copy(), scores))
         return scores
 
@@ -82,31 +87,24 @@ class Search:
 
     def _cluster_and_transfer(self) -> None:
         optimizer, s = self.optimizer, self.settings
-        points = meta_features(optimizer.positions, self.meta.statistics, s)
+        points = self.meta.features(optimizer.positions)
         (scaled,) = unit_scaled(points)
         labels = self.method.cluster(scaled)
         self.clusters = scaled, labels, optimizer.scores.copy()
         self.representatives = Representatives(optimizer.positions, optimizer.scores, labels)
         if not self.histories:
             return
-        offered = [meta_features(np.array(h.solutions), np.array(h.statistics), s) for h in self.histories]
+        offered = [self.meta.features(np.array(h.solutions), h.statistics) for h in self.histories]
         match = best_match(points, offered, self.method.cluster, printed=s.rules == "printed")
         history = self.histories[match.index]
         others = np.delete(np.arange(s.population), optimizer.scores.argmax())
         chosen = self.rng.choice(others, match.replacements(s.population), replace=False)
-        ours = canonical(optimizer.positions[chosen], s)
-        theirs = canonical(np.array(history.solutions)[match.nearest[chosen]], s)
-        # Only tree parameters carry over: bag numbers mean nothing in another problem.
-        ours[:, :, 1:] = transferred(ours[:, :, 1:], theirs[:, :, 1:], self.rng, printed=s.rules == "printed")
+        ours = canonical(optimizer.positions[chosen], self.pool.levels)
+        theirs = canonical(np.array(history.solutions)[match.nearest[chosen]], self.pool.levels)
+        genes = np.s_[:, :, self.pool.lasting]
+        ours[genes] = transferred(ours[genes], theirs[genes], self.rng, printed=s.rules == "printed")
         optimizer.replace(chosen, ours.reshape(len(chosen), -1))
         self.transfer = {"history": history.name, "similarity": match.similarity, "replaced": len(chosen)}
-
-    def finalists(self) -> np.ndarray:
-        """Return the fittest distinct walruses that the search met."""
-        positions, scores = (np.concatenate(part) for part in zip(*self.visited, strict=True))
-        ranked = positions[np.argsort(-scores, kind="stable")[: 50 * FINALISTS]]
-        _, first = np.unique(decode(ranked, self.settings), axis=0, return_index=True)
-        return ranked[np.sort(first)[:FINALISTS]]
 
     def history(self, seen: Dataset) -> History:
         """Return what the library keeps of this search on these rows."""
@@ -117,7 +115,19 @@ class Search:
             layout=self.settings.layout,
             components=usual_components(seen),
             formulas=seen.alloys.formulas(),
-            statistics=self.meta.statistics.round(5).tolist(),
+            statistics=self.pool.statistics.round(5).tolist(),
             solutions=np.vstack([best, np.unique(self.optimizer.positions, axis=0)]).round(3).tolist(),
             representatives=len(best),
         )
+
+
+def fittest(searches: Sequence[Search]) -> np.ndarray:
+    """Return, decoded, the best distinct walruses that these searches met, by their own fitness."""
+    pool = searches[0].pool
+    visited = (batch for search in searches for batch in search.visited)
+    positions, scores = map(np.concatenate, zip(*visited, strict=True))
+    ranked = decode(
+        positions[np.argsort(-scores, kind="stable")[: 100 * pool.settings.averaged]], pool.levels
+    )
+    _, first = np.unique(ranked, axis=0, return_index=True)
+    return ranked[np.sort(first)[: pool.settings.averaged]]

@@ -9,28 +9,30 @@ class Settings:
     """Sizes and rules of one run.
 
     Attributes:
-        inputs: The paper's "five" descriptors with best splits, or "rich" ones with random thresholds.
-        bagging: "undersample" each class to the smallest, or "resample" them with replacement.
-        fitness: The accuracy that the meta-learner has "estimated", or the "measured" balanced accuracy.
+        pool: A slot holds a tree on one of the paper's class-balanced "bags", or one of our "learners".
+        fitness: The accuracy that the meta-learner has "estimated", or one "measured" on unseen rows.
         rules: For moves, stagnation and transfer: as "printed", or "anchored" on the best walrus.
-        slots: Members of an ensemble (the paper's R); each is `trees` CARTs on one bag.
-        depths, leaf_sizes, feature_counts: The levels that a walrus chooses among.
+        bags: Size of the pool of bags (the paper's n).
+        slots: Members of an ensemble (R).
+        trees: In each slot that holds any.
+        depths, leaf_sizes, feature_counts: The levels that a walrus chooses among for a bag's tree.
+        averaged: Best walruses whose ensembles are averaged.
         meta_samples: Random ensembles measured to train the meta-learner (K).
         transfer_at: Iteration at which history is matched (ft).
         repeats: Seeds per optimizer.
     """
 
     preset: str = "default"
-    inputs: Literal["five", "rich"] = "rich"
-    bagging: Literal["undersample", "resample"] = "resample"
+    pool: Literal["bags", "learners"] = "learners"
     fitness: Literal["estimated", "measured"] = "measured"
     rules: Literal["printed", "anchored"] = "anchored"
-    bags: int = 24
-    slots: int = 12
-    trees: int = 8
-    depths: tuple[int, ...] = tuple(range(6, 26))
-    leaf_sizes: tuple[int, ...] = (1, 3)
-    feature_counts: tuple[int, ...] = (12, 36)
+    bags: int = 30
+    slots: int = 8
+    trees: int = 40
+    depths: tuple[int, ...] = tuple(range(1, 26))
+    leaf_sizes: tuple[int, ...] = (1, 2, 3, 4, 5)
+    feature_counts: tuple[int, ...] = (1, 2, 3, 4, 5)
+    averaged: int = 10
     meta_samples: int = 200
     population: int = 40
     iterations: int = 100
@@ -38,28 +40,19 @@ class Settings:
     repeats: int = 3
 
     @property
-    def levels(self) -> tuple[int, int, int, int]:
-        return self.bags, len(self.depths), len(self.leaf_sizes), len(self.feature_counts)
-
-    @property
     def layout(self) -> str:
         """Runs can share solutions only if this is the same."""
-        return f"{self.slots}×{self.trees} CART {self.depths} {self.leaf_sizes} {self.feature_counts}"
+        if self.pool == "learners":
+            return f"{self.slots} learners"
+        return (
+            f"{self.slots}×{self.trees} of {self.bags} CART {self.depths} {self.leaf_sizes} "
+            f"{self.feature_counts}"
+        )
 
 
 PRESETS = {
     "default": Settings(),
     "as-published": Settings(
-        preset="as-published",
-        inputs="five",
-        bagging="undersample",
-        fitness="estimated",
-        rules="printed",
-        bags=30,
-        slots=5,
-        trees=1,
-        depths=tuple(range(1, 26)),
-        leaf_sizes=(1, 2, 3, 4, 5),
-        feature_counts=(1, 2, 3, 4, 5),
+        preset="as-published", pool="bags", fitness="estimated", rules="printed", slots=5, trees=1, averaged=1
     ),
 }

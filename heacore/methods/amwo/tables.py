@@ -5,7 +5,6 @@ import pandas as pd
 from sklearn.decomposition import PCA
 
 from heacore.learn.scoring import compare, score_table
-from heacore.methods.amwo.ensemble import Bags
 from heacore.methods.amwo.search import Search
 
 ALL_ALLOYS = "all"
@@ -30,15 +29,6 @@ def transfers(searches: dict[str, list[Search]]) -> pd.DataFrame:
         {"method": name, "repeat": repeat, **search.transfer, "migrations": search.optimizer.migrations}
         for name, repeats in searches.items()
         for repeat, search in enumerate(repeats)
-    )
-
-
-def ensemble(slots: np.ndarray, bags: Bags) -> pd.DataFrame:
-    s = bags.settings
-    return pd.DataFrame(
-        {"bag": bag + 1, "trees": s.trees, "depth": s.depths[depth], "leaf_size": s.leaf_sizes[leaf]}
-        | {"features_per_split": s.feature_counts[count], "alloys_in_bag": len(bags.members(bag)[0])}
-        for bag, depth, leaf, count in slots.tolist()
     )
 
 

@@ -187,7 +187,7 @@ def build_parser() -> argparse.ArgumentParser:
     add("source_file")
     add("target_file")
     add("--target-column", metavar="COLUMN", help="the property's column in the target file, if it differs")
-    add("--holdouts", type=int, metavar="N", help="repeats of the regressor comparison; 0 skips it")
+    add("--holdouts", type=int, metavar="N", help="repeats of the seven-regressor comparison, such as 6")
     _add_screen_options(command("screen", "Search a composition space.", conditions, _pricing(), saving))
     _add_report_options(command("literature", "Search the packaged reports."))
     add = command("suggest", "Propose the next alloys to melt.", conditions, reading)

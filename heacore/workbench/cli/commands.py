@@ -94,7 +94,6 @@ def _screen(arguments: Namespace) -> pd.DataFrame:
 
     limits = _given(arguments, "elements count step required activation")
     space = Space.of(**limits, ranges=dict(arguments.range))
-    space.check_size()
     say_if_built_in(*arguments.model)
     say(f"{space.size:,} candidates")
     goals = _given(

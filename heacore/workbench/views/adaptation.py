@@ -18,10 +18,10 @@ from heacore.workbench.charts.chart import Axis, Chart
 from heacore.workbench.labels import label
 from heacore.workbench.views.view import Section, View, preset_mark, quantity, source
 
-_BLEND = (
+_DEPARTURES = (
     "Departing from the paper, physical features were added to the inputs, expressions were bounded to the "
-    "source range, and the model combines a linear trend in the generated features with a kernel regression "
-    "and extra trees [sklearn]."
+    "source range, and a kernel regression on the generated features was averaged with an unadapted model "
+    "[sklearn]"
 )
 
 
@@ -131,9 +131,11 @@ def _regressors(
 
 def _methods(result: Adaptation) -> str:
     problem, search = result.problem, result.search
-    final = (
-        _BLEND if search.learner == "blend" else f"The model is {result.regressor} on the generated features."
-    )
+    final = {
+        "blend": f"{_DEPARTURES}, at a weight of {result.weight:.2f} that held-out data set.",
+        "trend": f"{_DEPARTURES}.",
+        "regressor": f"The model is {result.regressor} on the generated features.",
+    }[search.learner]
     if search.holdouts:
         final += f" Seven regressors were compared on {search.holdouts} holdouts, each with its own choices."
     return (
@@ -142,7 +144,7 @@ def _methods(result: Adaptation) -> str:
         f"symbolic regression [pan], with the {search.preset} preset. For each of three operator sets, "
         f"{search.generators} searches of {search.population} expressions ran for {search.generations} "
         f"generations to a depth of {search.max_depth}, and a logistic discriminator picked the most "
-        f"domain-invariant feature. Target measurements played no part in this. {final}"
+        f"domain-invariant feature. Target measurements played no part in the features. {final}"
     )
 
 

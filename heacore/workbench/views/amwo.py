@@ -11,6 +11,7 @@ import heacore
 from heacore.data.dataset import Dataset
 from heacore.learn.result import Problem
 from heacore.methods.amwo.result import EnsembleSearch
+from heacore.methods.amwo.settings import Settings
 from heacore.workbench.charts import basic
 from heacore.workbench.charts.chart import Axis, Chart
 from heacore.workbench.labels import label
@@ -19,9 +20,8 @@ from heacore.workbench.views.view import Section, View, preset_mark, quantity, s
 _RULES = {
     "printed": "The published rules were used: five descriptors, undersampled bags, and the meta-learner's "
     "estimate as fitness.",
-    "anchored": "Departing from the paper, the trees split at random thresholds on a wider set of "
-    "descriptors, bags were drawn with replacement, fitness was the measured balanced accuracy, and the "
-    "moves were anchored on the best walrus.",
+    "anchored": "Departing from the paper, the inputs were a wider set of descriptors, fitness was measured, "
+    "and the moves were anchored on the best walrus.",
 }
 
 
@@ -30,14 +30,13 @@ def heading(problem: Problem, preset: str) -> str:
 
 
 def curves(rows: pd.DataFrame) -> Chart:
-    return basic.convergence("Convergence", rows, "Iteration", f"Best {rows.measure.iloc[0]} on validation")
+    return basic.convergence("Convergence", rows, "Iteration", f"Best {rows.measure.iloc[0]}")
 
 
 def _sections(result: EnsembleSearch) -> Iterator[Section]:
     caption = (
         f"Equal budgets of {result.search.population} evaluations per iteration; the band spans "
-        f"{result.search.repeats} seeds. The search sees the validation rows, so these curves run higher "
-        "than the test scores."
+        f"{result.search.repeats} seeds. Fitness is what the search sees, and is no test score."
     )
     yield Section("Convergence", caption, [curves(result.convergence)])
     yield _test_scores(result)
@@ -71,13 +70,24 @@ def _transfer(result: EnsembleSearch) -> Section:
     return Section("Transfer", caption, [chart], {"Transfer and migrations": result.transfer})
 
 
+def _ensembles(search: Settings) -> str:
+    if search.pool == "learners":
+        return (
+            f"The model averages the {search.averaged} best ensembles of {search.slots} forests [sklearn] "
+            "and kernel regressions, with their weights and class tilts, chosen on out-of-bag votes"
+        )
+    return (
+        f"Ensembles of {search.slots} slots of {search.trees} CART trees [sklearn] were chosen among "
+        f"{search.bags} class-balanced bags, with a fifth of the rows for validation,"
+    )
+
+
 def _methods(result: EnsembleSearch) -> str:
     problem, search = result.problem, result.search
     return (
         f"{quantity(problem)} was predicted by MTL-AMWO [amwo], with the {search.preset} preset, on "
-        f"{problem.rows} rows of {source(problem)}, split 60/20/20 into training, validation and test rows. "
-        f"Ensembles of {search.slots} slots of {search.trees} CART trees [sklearn] were chosen among "
-        f"{search.bags} class-balanced bags by {search.population} walruses over {search.iterations} "
+        f"{problem.rows} rows of {source(problem)}, a fifth of them kept for testing. {_ensembles(search)} "
+        f"by {search.population} walruses over {search.iterations} "
         f"iterations and {search.repeats} seeds, with {len(result.histories)} earlier problems eligible for "
         f"transfer. {_RULES[search.rules]} The test rows were scored once, and the model was then refitted "
         "on all rows."

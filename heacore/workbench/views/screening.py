@@ -101,6 +101,12 @@ def _candidates(result: Screening, title: str, caption: str, table: pd.DataFrame
     return Section(title, caption, tables={title: table.filter(dict.fromkeys(wanted))}, fuller={title: table})
 
 
+def _curve(rows: pd.DataFrame) -> Chart:
+    return basic.convergence(
+        "Convergence", rows, "Iteration", f"Best {in_sentence(column_label(rows.measure.iloc[0], {}))}"
+    )
+
+
 def _sections(result: Screening) -> Iterator[Section]:
     if len(result.shortlist):
         caption = (
@@ -123,6 +129,11 @@ def _sections(result: Screening) -> Iterator[Section]:
     if result.outside is not None:
         caption = "The best of the candidates that the models can only extrapolate to."
         yield _candidates(result, "Outside the data", caption, result.outside)
+    if result.convergence is not None and len(result.convergence):
+        caption = (
+            "The first objective's best value so far. The herds start from the best of a coarser survey."
+        )
+        yield Section("Convergence", caption, [_curve(result.convergence)])
     if len(result.constraints):
         caption = (
             "How many candidates each constraint removes. The slower checks see only what the quicker ones "
@@ -139,8 +150,11 @@ def _priced(aims: Aims) -> str:
 
 def _methods(result: Screening) -> str:
     space = result.space
+    tried = (
+        f"With an adaptive-migration walrus optimizer, {result.evaluated:,} of" if result.evaluated else "All"
+    )
     return (
-        f"All {result.candidates:,} compositions of {space.count[0]} to {space.count[1]} elements from "
+        f"{tried} {result.candidates:,} compositions of {space.count[0]} to {space.count[1]} elements from "
         f"{', '.join(space.searched)} on a {space.step:g} at% grid were evaluated for the "
         f"{_goals(space, result.aims, result.basis)}. Candidates outside the measured data were ranked "
         f"{'together with' if result.extrapolate else 'after'} the others.{_priced(result.aims)}"
@@ -152,4 +166,6 @@ def _work(inputs: Path, space: dict[str, Any], **arguments: Any) -> Screening:
     return search(Space(**space), model=sorted(inputs.glob("*")), **arguments)
 
 
-VIEW = View(lambda result: heading(result.space, result.aims, result.basis), _sections, _methods, _work)
+VIEW = View(
+    lambda result: heading(result.space, result.aims, result.basis), _sections, _methods, _work, _curve
+)
