@@ -91,7 +91,7 @@ def screening() -> Iterator[Row]:
     heacore.screen(PALETTE, 2)
     for name, require in {
         "the same goals": [],
-        "with a phase constraint, which the peer lacks": ["phase_p_SS>=0.6"],
+        "with the phase and stability checks, which the peer lacks": ["phase_p_SS>=0.6"],
     }.items():
         work = partial(
             heacore.screen, PALETTE, (3, 5), 5, maximize=["hardness"], minimize=["density"], require=require
@@ -180,7 +180,8 @@ def exports() -> Iterator[Row]:
     chart = figures.descriptor_scatter(data, "size_mismatch", "mixing_enthalpy")
     result = heacore.train(data, "phase", "mtl-amwo", preset=replace(PRESETS["default"], repeats=1))
     tasks: dict[str, Callable[[], object]] = {
-        f"1,326 points as {kind}": partial(export_figure, chart, kind) for kind in ("svg", "pdf", "png")
+        f"{len(data):,} points as {kind}": partial(export_figure, chart, kind)
+        for kind in ("svg", "pdf", "png")
     }
     tasks |= {
         "report": partial(heacore.report_html, result),

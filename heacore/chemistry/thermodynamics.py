@@ -106,7 +106,8 @@ def culprit(table: EnergyTable, competitor: str, places: np.ndarray) -> tuple[st
     members = {
         symbols[i]: count for i, count in zip([*places[1:], phase.fixed], atoms, strict=False) if count
     }
-    if name == "sigma":  # It has no fixed formula.
+    # σ has no fixed formula, and an end member that is unstable by itself, such as ZrTi2, is no known one.
+    if name == "sigma" or (len(members) > 1 and phase.ends[places[1], places[2]] >= 0):
         return name, ""
     if name not in (*NAMED, "Heusler") and len(members) > 1:
         name = next((salt for symbol, salt in _SALTS.items() if symbol in members), name)

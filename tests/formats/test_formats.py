@@ -17,7 +17,7 @@ from heacore.workbench.workspace.runs import FINISHED, list_runs
 from heacore.workbench.workspace.uploads import Upload
 
 
-@pytest.fixture(params=range(1, FORMAT))
+@pytest.fixture(params=range(1, FORMAT + 1))
 def stored(request, home):
     shutil.unpack_archive(Path(__file__).with_name(f"format-{request.param}.zip"), home)
     return home

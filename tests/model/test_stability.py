@@ -86,6 +86,12 @@ def test_nothing_contradicts():
     assert (table.stable_above < heacore.describe(formulas).melting_point - 273.15)[table.stable].all()
 
 
+def test_only_a_compound_that_exists_gets_a_formula():
+    table = heacore.stability(["Ti30Cr30Fe40", "Ti43V27Cr26Fe2Zr2"])
+    assert table.competing_phase.tolist() == ["Laves", "Laves"]
+    assert table.rich_in.tolist() == ["TiFe2", ""]
+
+
 def test_the_solvus_is_where_the_verdict_turns():
     formulas = random_formulas(400, seed=1)
     tables = [heacore.stability(formulas, celsius) for celsius in (300, 700, 1000)]

@@ -3,6 +3,7 @@
 import io
 import re
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from urllib.parse import urlsplit
 
 import pandas as pd
@@ -14,6 +15,7 @@ from pypdf import PdfReader
 
 import heacore
 from app import PAGES
+from heacore.workbench.workspace.runs import Run, list_runs
 from scripts import browser as driver
 from scripts.browser import choose, click, download, upload, visit
 
@@ -114,6 +116,16 @@ def test_a_search_gives_a_shortlist_with_masses(page, url):
     assert shortlist.filter(like="(g)").sum(axis=1).tolist() == pytest.approx([20] * 20, abs=0.01)
     click(page, "Pareto front", "tab")
     expect(page.locator(".legendtext").get_by_text("Pareto front")).to_be_visible()
+
+
+def test_the_model_that_adaptation_recommends_opens_in_one_click(page, url, results):
+    run = Run.adopt(replace(results["adapt"], recommended="Target only"))
+    visit(page, f"{url}adaptation?run={run.id}")
+    click(page, "Use 'Target only' in What if")
+    page.wait_for_url("**model=*")
+    (trained,) = list_runs("auto")
+    assert trained.id in page.url
+    assert len(trained.result().model.training) == results["adapt"].target_rows
 
 
 def test_five_sessions_at_once_each_get_their_own_answer(chromium, url):

@@ -106,7 +106,9 @@ def verdict(target: Target, predicted: dict[str, np.ndarray], unit: str) -> tupl
     errors = {name: rmse(target.observed, values) for name, values in predicted.items()}
     ours, plain = (ADAPTED_POOLED, POOLED) if POOLED in errors else (ADAPTED, SOURCE_ONLY)
     figures = f"'{ours}' has an RMSE of {measure(errors[ours], unit)}, and '{plain}' {measure(errors[plain])}"
-    if errors[ours] < errors[plain]:
+    if np.allclose(predicted[ours], predicted[plain]):
+        outcome = f"Adaptation changed nothing here: {figures}."
+    elif errors[ours] < errors[plain]:
         outcome = f"Adaptation helped here{_margin(target, predicted[ours], predicted[plain])}: {figures}."
     else:
         outcome = f"Adaptation did not help here: {figures}."
