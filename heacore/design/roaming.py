@@ -1,7 +1,9 @@
 """Search a space that is too large to list with AMWO, from the best alloys of a coarser grid."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import cycle, islice
 from typing import Any
 
 import numpy as np
@@ -17,8 +19,9 @@ from heacore.progress import Progress, Rows, silent, stage
 COARSE_CANDIDATES = 700_000
 RANDOM_CANDIDATES = 60_000  # In place of a coarser grid, where none fits.
 HERDS, WALRUSES, ITERATIONS = 8, 60, 80
-LEADER_POOL, LEADER_SPACING = 5000, 15  # Candidates, and at%.
-OUTSIDE, FAILED = 100, 1000  # What a candidate loses, in spans of the objectives.
+PATIENCE = 8  # Iterations without a gain, after which a herd starts elsewhere.
+LEADERS, LEADER_POOL, LEADER_SPACING = 24, 5000, 15  # So many, among so many, so many at% apart.
+OUTSIDE, FAILED = 1e6, 2e6  # What a candidate loses: more than any objective can make up.
 
 
 def decoded(space: Space, positions: np.ndarray) -> np.ndarray:
@@ -132,11 +135,11 @@ def _survey(visited: Visited, rng: np.random.Generator, progress: Progress) -> N
 
 
 def _emphases(gains: np.ndarray) -> np.ndarray:
-    """Return each herd's weights: alike for all objectives, or nearly all on one, to trace the front."""
+    """Return the herds' weights: alike for all objectives, or nearly all on one, to trace the front."""
     count = gains.shape[1]
     spans = np.ptp(gains, axis=0) if len(gains) else np.ones(count)
-    options = np.vstack([np.ones(count), np.eye(count) + 1e-3])
-    return np.resize(options, (HERDS, count)) / np.where(spans > 0, spans, 1)
+    options = np.vstack([np.ones(count), np.eye(count) + 1e-3])[: 1 if count == 1 else None]
+    return options / np.where(spans > 0, spans, 1)
 
 
 def _fitness(outcomes: np.ndarray, weights: np.ndarray, extrapolate: bool) -> np.ndarray:
@@ -144,22 +147,36 @@ def _fitness(outcomes: np.ndarray, weights: np.ndarray, extrapolate: bool) -> np
     return np.nan_to_num(outcomes[:, :-1] @ weights - OUTSIDE * outside, nan=-FAILED)
 
 
-def _herds(
-    visited: Visited, extrapolate: bool, kind: type[Optimizer], rng: np.random.Generator
-) -> Iterator[tuple[Optimizer, np.ndarray]]:
-    """Yield herds and their weights. Each is led by another of the varied best so far, if there are any."""
-    space, found = visited.space, visited.survivors
-    box = np.zeros(len(space.elements) + 1), np.ones(len(space.elements) + 1)
-    led = np.zeros(len(found.numbers), dtype=bool)
-    for weights in _emphases(found.gains):
-        herd = kind(np.zeros_like, box, rng, size=WALRUSES, iterations=ITERATIONS)
-        order = np.argsort(-_fitness(np.c_[found.gains, found.inside], weights, extrapolate))[:LEADER_POOL]
-        best = order[varied(visited, order, HERDS, LEADER_SPACING)]
-        if len(leader := best[~led[best]][:1]):
-            led[leader] = True
-            scatter = rng.normal(size=herd.positions.shape) * np.linspace(0, 0.2, WALRUSES)[:, None]
-            herd.replace(np.arange(WALRUSES), encoded(space, visited.take(leader)) + scatter)
-        yield herd, weights
+def _leaders(visited: Visited, weights: np.ndarray, extrapolate: bool) -> Iterator[np.ndarray]:
+    """Yield the positions of the varied best so far."""
+    found = visited.survivors
+    order = np.argsort(-_fitness(np.c_[found.gains, found.inside], weights, extrapolate))[:LEADER_POOL]
+    yield from encoded(visited.space, visited.take(order[varied(visited, order, LEADERS, LEADER_SPACING)]))
+
+
+@dataclass
+class _Herd:
+    """Walruses that refine one leader after another, and then roam from random places."""
+
+    start: Callable[[], Optimizer]
+    weights: np.ndarray
+    leaders: Iterator[np.ndarray]
+    idle: int = PATIENCE
+
+    def propose(self) -> np.ndarray:
+        if self.idle >= PATIENCE:
+            self.walruses = walruses = self.start()
+            if (leader := next(self.leaders, None)) is not None:
+                scatter = (
+                    walruses.rng.normal(size=walruses.positions.shape)
+                    * np.linspace(0, 0.2, WALRUSES)[:, None]
+                )
+                walruses.replace(np.arange(WALRUSES), leader + scatter)
+        return self.walruses.propose()
+
+    def accept(self, moved: np.ndarray, scores: np.ndarray) -> None:
+        self.idle = 0 if scores.max() > self.walruses.leader_scores[0] else self.idle + 1
+        self.walruses.accept(moved, scores)
 
 
 def roam(
@@ -179,12 +196,17 @@ def roam(
         _survey(visited, rng, stage(progress, 0, 0.5))
     else:
         visited.judge(decoded(space, rng.random((WALRUSES, len(space.elements) + 1))))
-    herds = list(_herds(visited, extrapolate, optimizer, rng))
+    box = np.zeros(len(space.elements) + 1), np.ones(len(space.elements) + 1)
+    start = partial(optimizer, np.zeros_like, box, rng, size=WALRUSES, iterations=ITERATIONS)
+    emphases = [
+        (weights, _leaders(visited, weights, extrapolate)) for weights in _emphases(visited.survivors.gains)
+    ]
+    herds = [_Herd(start, *emphasis) for emphasis in islice(cycle(emphases), HERDS)]
     for iteration in range(ITERATIONS):
-        moves = [herd.propose() for herd, _ in herds]
+        moves = [herd.propose() for herd in herds]
         outcomes = np.split(visited.judge(decoded(space, np.vstack(moves))), HERDS)
-        for (herd, weights), moved, outcome in zip(herds, moves, outcomes, strict=True):
-            herd.accept(moved, _fitness(outcome, weights, extrapolate))
+        for herd, moved, outcome in zip(herds, moves, outcomes, strict=True):
+            herd.accept(moved, _fitness(outcome, herd.weights, extrapolate))
         rows = visited.trace(iteration, extrapolate)
         progress(0.5 + 0.5 * iteration / ITERATIONS, f"AMWO: iteration {iteration + 1} of {ITERATIONS}", rows)
     return visited

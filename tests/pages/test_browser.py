@@ -35,7 +35,7 @@ def test_the_server_listens_on_loopback_only(url):
     assert listeners == [("127.0.0.1", port)]
 
 
-def test_upload_run_three_curves_restart_and_predict(page, tmp_path, phases):
+def test_upload_run_live_curves_restart_and_predict(page, tmp_path, phases):
     text = (
         phases.table[["formula", "label"]].rename(columns={"label": "Phases"}).to_csv(index=False)
         + "CoCrXx,FCC\n"
@@ -50,7 +50,9 @@ def test_upload_run_three_curves_restart_and_predict(page, tmp_path, phases):
         expect(page.get_by_role("button", name="Cancel")).to_be_visible()
     with driver.server(tmp_path) as second:  # The run outlives the server that started it.
         visit(page, second + "phase")
-        expect(page.locator(".legendtext")).to_have_text(["MTL-AMWO", "MTL-WO", "M-FNAS (DE)"])
+        expect(page.locator(".legendtext")).to_have_text(
+            ["MTL-AMWO", "MTL-WO", "M-FNAS (DE)", "Random search"]
+        )
         expect(page.get_by_text("walruses were replaced")).to_be_visible()
         page.get_by_label("Or paste cells or formulas").fill("Zr41.2Ti13.8Cu12.5Ni10Be22.5")
         page.keyboard.press("ControlOrMeta+Enter")
