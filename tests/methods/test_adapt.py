@@ -149,6 +149,8 @@ def test_verdict_admits_when_adaptation_did_not_help(hardness):
     findings, recommended = evidence.verdict(target, {"Adapted": good, "Source only": bad}, "HV")
     assert "helped here:" in findings[0]
     assert recommended == "Adapted"
+    barely_worse = good + np.r_[0.5, np.zeros(9)]
+    assert evidence.verdict(target, {"Adapted": barely_worse, "Source only": good}, "HV")[1] == "Source only"
 
 
 def test_adaptation_keeps_the_unadapted_level_over_the_target(domains, quick_adapt):

@@ -101,7 +101,7 @@ def _margin(target: Target, better: np.ndarray, worse: np.ndarray) -> str:
 def verdict(target: Target, predicted: dict[str, np.ndarray], unit: str) -> tuple[list[str], str]:
     """Say whether adaptation helped, and return the row of the scores whose model to use.
 
-    The run's own model stays the choice unless a plain one beats it by more than chance.
+    That is the better of the run's own and its plain twin, unless another wins by more than chance.
     """
     errors = {name: rmse(target.observed, values) for name, values in predicted.items()}
     ours, plain = (ADAPTED_POOLED, POOLED) if POOLED in errors else (ADAPTED, SOURCE_ONLY)
@@ -113,11 +113,12 @@ def verdict(target: Target, predicted: dict[str, np.ndarray], unit: str) -> tupl
     else:
         outcome = f"Adaptation did not help here: {figures}."
     alloys = len(set(target.alloys.groups()))
+    choice = min((ours, plain), key=errors.__getitem__)
     best = min(errors, key=errors.__getitem__)
-    margin = "" if best == ours else _margin(target, predicted[best], predicted[ours])
+    margin = "" if best == choice else _margin(target, predicted[best], predicted[choice])
     lead = f"On the {alloys} measured target alloys, '{best}' has the least error{margin}."
-    if best in (ours, ADAPTED) or margin or (best == TARGET_ONLY and alloys < LEAST_ALLOYS):
-        return [outcome, f"{lead} Use this run's model, '{ours}'."], ours
+    if best in (choice, ADAPTED) or margin or (best == TARGET_ONLY and alloys < LEAST_ALLOYS):
+        return [outcome, f"{lead} Use '{choice}'."], choice
     if best in PLAIN_MODELS:
         return [outcome, f"{lead} Use '{best}'."], best
-    return [outcome, f"{lead} No model here can be trusted; measure more alloys."], ours
+    return [outcome, f"{lead} No model here can be trusted; measure more alloys."], choice
