@@ -93,9 +93,9 @@ def pearson(matrix: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 
 def squared_distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    distances = first @ (-2 * second.T)
+    distances = (-2 * first) @ second.T
     distances += (first**2).sum(axis=1)[:, None]
-    distances += (second**2).sum(axis=1)
+    distances += np.einsum("ij,ij->i", second, second)
     return np.maximum(distances, 0, out=distances)
 
 

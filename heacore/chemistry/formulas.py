@@ -76,7 +76,7 @@ def parse_formulas(texts: Sequence[str]) -> tuple[list[str], np.ndarray]:
     rows = ends.cumsum() - ends
     amounts = np.zeros((len(texts), len(symbols)))
     np.add.at(amounts, (rows, codes), np.array([float(n or 1) for n in numbers])[which] * ~ends)
-    unknown = ~np.isin(symbols, [*SYMBOLS, ";"])[codes]
+    unknown = np.array([symbol not in SYMBOLS for symbol in symbols], dtype=bool)[codes] & ~ends
     for row in (*rows[unknown], *np.flatnonzero(~amounts.any(axis=1))):
         parse_formula(texts[row])  # It raises, with the reason.
     present = amounts.any(axis=0)

@@ -66,9 +66,8 @@ def predict(
     """
     models = resolve_models(model)
     source = as_alloys(formulas)
-    table = predictions(models, Samples.of(source, checked(models, conditions, standard)))
-    table.insert(0, "formula", formulas_of(source))
-    return table
+    samples = Samples.of(source, checked(models, conditions, standard))
+    return predictions(models, samples, formula=formulas_of(source))
 
 
 def checked(models: Sequence[Model], conditions: Given | None, standard: Given) -> Given:

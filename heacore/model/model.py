@@ -73,7 +73,8 @@ class Fit:
         known |= evidence(self.energies, alloys) if self.energies else {}
         for condition in self.conditions:
             known |= condition.encode(samples)
-        return np.array([known[name] if name in known else feature(alloys, name) for name in self.features]).T
+        ready = alloys.computed | known
+        return np.array([ready[name] if name in ready else feature(alloys, name) for name in self.features]).T
 
     def respond(self, features: np.ndarray) -> np.ndarray:
         response = total_response(self.predictors, features)
@@ -179,7 +180,7 @@ def _spare_a_run(folder: Path) -> None:
         raise InputError(f"'{folder}' holds a run of another model. Choose another folder.")
 
 
-def predictions(models: Sequence[Model], samples: Samples) -> pd.DataFrame:
+def predictions(models: Sequence[Model], samples: Samples, **leading: Sequence[str]) -> pd.DataFrame:
     """Return several models' columns side by side, and then the conditions that they took."""
     chunks = [
         {name: values for model in models for name, values in model(chunk).columns().items()}
@@ -187,5 +188,5 @@ def predictions(models: Sequence[Model], samples: Samples) -> pd.DataFrame:
     ]
     columns = {name: np.concatenate([chunk[name] for chunk in chunks]) for name in chunks[0]}
     for condition in (condition for model in models for condition in model.conditions):
-        columns.setdefault(condition.name, condition.values(samples))
-    return pd.DataFrame(columns)
+        columns.setdefault(condition.name, condition.values(samples).copy())
+    return pd.DataFrame(leading | columns, copy=False)

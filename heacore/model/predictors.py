@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -115,8 +116,12 @@ class Kernel(Scaled):
     def centred_on(self, features: np.ndarray) -> Kernel:
         return replace(self, centres=self.inputs(features))
 
+    @cached_property
+    def _scaled_centres(self) -> np.ndarray:
+        return self.centres / self.length
+
     def similarities(self, features: np.ndarray) -> np.ndarray:
-        squared = squared_distances(self.inputs(features) / self.length, self.centres / self.length)
+        squared = squared_distances(self.inputs(features) / self.length, self._scaled_centres)
         if self.gaussian:
             return np.exp(-squared)
         distance = np.sqrt(squared, out=squared)
