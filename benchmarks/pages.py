@@ -131,16 +131,12 @@ def _download(page: Page, button: Locator) -> None:
 
 def views() -> Iterator[Row]:
     """Seconds from a tab's click to its chart, the first time on a server."""
-    tabs = {"": "Map", "design": "Next experiments"}
     with server(home()) as address, chromium() as browser:
         page = new_page(browser)
-        for name, tab in tabs.items():
-            visit(page, address + name)
-            page.get_by_role("tab", name=tab).click()
-            yield {
-                "view": tab,
-                "seconds": seconds(page.get_by_role("tabpanel", name=tab).locator(_PLOT).wait_for),
-            }
+        visit(page, address)
+        page.get_by_role("tab", name="Map").click()
+        chart = page.get_by_role("tabpanel", name="Map").locator(_PLOT)
+        yield {"view": "Map", "seconds": seconds(chart.wait_for)}
         page.get_by_role("link", name="Explain").click()
         yield {"view": "Explain one alloy", "seconds": seconds(page.get_by_text("other features").wait_for)}
 
