@@ -85,7 +85,9 @@ def test_sliders_locks_and_the_address(page, url):
     page.get_by_role("slider", name="Co").press("End")
     expect(page).to_have_url(re.compile("alloy=Co75Ni25"))
     page.reload()
-    expect(page.locator(".card b").last).to_have_text(f"{heacore.predict('Co75Ni25').hardness[0]:.0f} HV")
+    expect(page.locator(".card b", has_text="HV")).to_have_text(
+        f"{heacore.predict('Co75Ni25').hardness[0]:.0f} HV"
+    )
     click(page, "Remove Ni")
     expect(page).to_have_url(re.compile("alloy=Co100"))
     page.get_by_role("textbox", name="Alloy").fill("CoCrXx")
@@ -138,5 +140,5 @@ def test_five_sessions_at_once_each_get_their_own_answer(chromium, url):
     with ThreadPoolExecutor(5) as threads:
         expected = list(threads.map(lambda formula: heacore.predict(formula).hardness[0], formulas))
     for page, hardness in zip(pages, expected, strict=True):
-        expect(page.locator(".card b").last).to_have_text(f"{hardness:.0f} HV")
+        expect(page.locator(".card b", has_text="HV")).to_have_text(f"{hardness:.0f} HV")
         page.close()

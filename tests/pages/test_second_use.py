@@ -157,7 +157,7 @@ def test_a_search_keeps_its_limits_whatever_else_changes(page, url, results):
     model.delete()
     link = page.locator("[data-testid=stDataFrame] td", has_text="model=").first.text_content()
     visit(page, url + link)
-    expect(page.locator(".card b").first).to_have_text(f"{shortlist.hardness[0]:.0f} HV")
+    expect(page.locator(".card b", has_text="HV").first).to_have_text(f"{shortlist.hardness[0]:.0f} HV")
 
 
 def test_what_if_and_explain_keep_their_input_and_their_model(page, url, results):

@@ -17,7 +17,9 @@ def amounts(page):
 
 def agrees_with_its_address(page):
     (formula,) = parse_qs(urlsplit(page.url).query)["alloy"]
-    expect(page.locator(".card b").last).to_have_text(f"{heacore.predict(formula).hardness[0]:.0f} HV")
+    expect(page.locator(".card b", has_text="HV")).to_have_text(
+        f"{heacore.predict(formula).hardness[0]:.0f} HV"
+    )
     shown = {symbol: x for symbol, x in amounts(page).items() if x}
     return shown == pytest.approx((100 * heacore.fractions(formula).iloc[0]).to_dict(), abs=0.01)
 

@@ -58,7 +58,7 @@ def test_two_runs_finish_together_although_their_dataset_is_deleted(phases, home
     upload.delete()
     assert [ended(run) for run in pair] == [runs.FINISHED] * 2
     assert len(list((home / "history").iterdir())) == 2
-    assert len(pair[0].progress()[2]) == len(pair[0].result().tables["convergence"]) == 900
+    assert len(pair[0].progress()[2]) == len(pair[0].result().tables["convergence"]) == 1200
     pair[0].delete()
     assert (list_runs(), len(list((home / "history").iterdir()))) == ([pair[1]], 1)
 
