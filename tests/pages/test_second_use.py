@@ -199,7 +199,7 @@ def test_a_campaign_takes_its_results_over_several_visits(page, url, sheet):
     visit(page, address)
     type_in_cell(page, 0, 5, "-500")
     expect(page.get_by_text("cannot measure -500 HV")).to_be_visible()
-    type_in_cell(page, 1, 5, "5100")
+    type_in_cell(page, 1, 5, "2900")
     expect(page.get_by_text("is far from")).to_be_visible()
     type_in_cell(page, 2, 6)
     assert [melt.state for melt in entry.campaign.melts] == [
