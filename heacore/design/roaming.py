@@ -64,9 +64,8 @@ class Visited:
     evaluated: int = 0
     passed: list[np.ndarray] = field(default_factory=list)  # Steps of each element.
     found: list[Survivors] = field(default_factory=list)
-    outcomes: dict[bytes, np.ndarray | None] = field(
-        default_factory=dict
-    )  # Gains, and whether inside the data.
+    # By a candidate's steps: its gains and whether it lies within the data, or None if it failed.
+    outcomes: dict[bytes, np.ndarray | None] = field(default_factory=dict)
     curve: list[dict[str, Any]] = field(default_factory=list)  # The best of the first objective so far.
 
     @property
@@ -78,7 +77,7 @@ class Visited:
         return self.space.step
 
     def take(self, numbers: np.ndarray) -> Alloys:
-        return Alloys(tuple(self.space.elements), np.vstack(self.passed)[numbers] / self.space.units)
+        return self.space.alloys(np.vstack(self.passed)[numbers])
 
     def record(self, steps: np.ndarray, survivors: Survivors) -> None:
         first = sum(map(len, self.passed))
@@ -95,9 +94,7 @@ class Visited:
         self.outcomes |= dict.fromkeys(map(np.ndarray.tobytes, new))
         new = new[self.space.holds(new)]
         self.evaluated += len(new)
-        survivors = sift(
-            Alloys(tuple(self.space.elements), new / self.space.units), np.arange(len(new)), self.goals
-        )
+        survivors = sift(self.space.alloys(new), np.arange(len(new)), self.goals)
         self.record(new[survivors.numbers], survivors)
         failed = np.full(len(self.goals.objectives) + 1, np.nan)
         return np.array([failed if (outcome := self.outcomes[key]) is None else outcome for key in keys])

@@ -109,7 +109,10 @@ class Space:
             rest = rest - np.where(amount > 0, passed[rows, amount - 1], 0)
             elements = elements + (amount > 0)
             used = used + amount
-        return Alloys(tuple(self.elements), amounts / self.units)
+        return self.alloys(amounts)
+
+    def alloys(self, steps: np.ndarray) -> Alloys:
+        return Alloys(tuple(self.elements), steps / self.units)
 
     @cached_property
     def bounds(self) -> tuple[np.ndarray, np.ndarray]:
